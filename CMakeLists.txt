@@ -1,0 +1,72 @@
+cmake_minimum_required(VERSION 3.18)
+
+file(STRINGS include/whdfs/common.h version_line REGEX "define WHDFS_VERSION ")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(whdfs VERSION ${version} DESCRIPTION "HDFS without Java" LANGUAGES C)
+
+option(WHDFS_TESTS "Build the tests and examples, and treat warnings as errors" OFF)
+set(WHDFS_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wvla
+    -Wstrict-prototypes -Wmissing-prototypes -Wno-format-nonliteral -fstack-protector-strong
+    $<$<BOOL:${WHDFS_TESTS}>:-Werror>)
+if(WHDFS_SANITIZE)
+    add_compile_options(-fsanitize=${WHDFS_SANITIZE} -fno-sanitize-recover=all -g -O1)
+    add_link_options(-fsanitize=${WHDFS_SANITIZE})
+endif()
+
+# libcurl 7.80 brought the callback that tells whether a request was sent.
+set(requires "libcurl >= 7.80" libcjson libcrypto expat libisal)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+string(REPLACE " " "" modules "${requires}")
+pkg_check_modules(WHDFS_DEPS REQUIRED IMPORTED_TARGET ${modules})
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+list(REMOVE_ITEM library_sources ${cli_sources})
+
+add_library(whdfs_objects OBJECT ${library_sources})
+target_include_directories(whdfs_objects PUBLIC include PRIVATE src)
+target_link_libraries(whdfs_objects PRIVATE PkgConfig::WHDFS_DEPS Threads::Threads ${CMAKE_DL_LIBS})
+
+add_library(whdfs SHARED)
+add_library(whdfs_static STATIC)
+foreach(library whdfs whdfs_static)
+    target_link_libraries(${library} PRIVATE whdfs_objects)
+    target_include_directories(${library} PUBLIC include)
+    set_target_properties(${library} PROPERTIES OUTPUT_NAME whdfs)
+endforeach()
+set_target_properties(whdfs PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+if(cli_sources)
+add_executable(whdfs_cli ${cli_sources})
+target_include_directories(whdfs_cli PRIVATE src)
+target_link_libraries(whdfs_cli PRIVATE whdfs_static)
+set_target_properties(whdfs_cli PROPERTIES OUTPUT_NAME whdfs)
+install(TARGETS whdfs_cli)
+endif()
+
+set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "Where libraries go, below the prefix")
+include(GNUInstallDirs)
+file(RELATIVE_PATH pkg_config_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+list(JOIN requires ", " pkg_config_requires)
+configure_file(cmake/whdfs.pc.in whdfs.pc @ONLY)
+install(TARGETS whdfs whdfs_static)
+install(DIRECTORY include/whdfs TYPE INCLUDE)
+install(FILES ${PROJECT_BINARY_DIR}/whdfs.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(WHDFS_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,18 @@
+/* cmocka, with the headers that it needs first. */
+#ifndef WH_TESTS_TESTING_H
+#define WH_TESTS_TESTING_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#define assert_contains(text, part)                                                                \
+    do {                                                                                           \
+        if (!strstr(text, part))                                                                   \
+            fail_msg("\"%s\" lacks \"%s\"", text, part);                                           \
+    } while (0)
+
+#endif
