@@ -20,6 +20,7 @@
 #include <whdfs/listing.h>
 #include <whdfs/reader.h>
 #include <whdfs/stream.h>
+#include <whdfs/text.h>
 #include <whdfs/upload.h>
 #include <whdfs/writer.h>
 
