@@ -49,7 +49,7 @@ foreach(library whdfs whdfs_static)
 endforeach()
 set_target_properties(whdfs PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
-if(cli_sources)
+if(EXISTS ${PROJECT_SOURCE_DIR}/src/cli/main.c)
 add_executable(whdfs_cli ${cli_sources})
 target_include_directories(whdfs_cli PRIVATE src)
 target_link_libraries(whdfs_cli PRIVATE whdfs_static)

@@ -18,15 +18,43 @@ WHDFS_API int whdfs_config_load(whdfs_config **out, const char *dir, whdfs_error
 
 WHDFS_API void whdfs_config_free(whdfs_config *config);
 
-/* As Hadoop's -conf: beats earlier files, but not their final keys. */
+/*
+ * As Hadoop's -conf: beats earlier files, but not their final keys or the
+ * environment. After a failure, part of the file may have been applied.
+ */
 WHDFS_API int whdfs_config_add_file(whdfs_config *config, const char *path, whdfs_error *err);
 
-/* As Hadoop's -D: beats everything. */
+/* As Hadoop's -D: beats everything. An unknown or bad whdfs.* setting is WHDFS_EINVAL. */
 WHDFS_API int whdfs_config_set(whdfs_config *config, const char *key, const char *value,
                                whdfs_error *err);
 
 /* The value with ${...} expanded and the ends trimmed, or NULL if it has none. */
 WHDFS_API int whdfs_config_get(char **out, const whdfs_config *config, const char *key,
                                whdfs_error *err);
+
+/* These follow Hadoop's rules, and give `otherwise` for a key with no value or default. */
+WHDFS_API int whdfs_config_get_long(int64_t *out, const whdfs_config *config, const char *key,
+                                    int64_t otherwise, whdfs_error *err);
+WHDFS_API int whdfs_config_get_double(double *out, const whdfs_config *config, const char *key,
+                                      double otherwise, whdfs_error *err);
+/* As in Hadoop, anything but true or false also gives `otherwise`, except in a whdfs.* key. */
+WHDFS_API int whdfs_config_get_bool(bool *out, const whdfs_config *config, const char *key,
+                                    bool otherwise, whdfs_error *err);
+/* The bits that fs.permissions.umask-mode takes away. */
+WHDFS_API int whdfs_config_get_umask(unsigned *out, const whdfs_config *config, whdfs_error *err);
+
+/* One of our own keys. See docs/settings.md. */
+typedef struct whdfs_setting {
+    const char *key;
+    const char *value_name;    /* "TIME", "SIZE", "N", "DIR", ...; NULL for a boolean */
+    const char *default_value; /* or NULL */
+    const char *help;
+} whdfs_setting;
+
+/* NULL past the end. */
+WHDFS_API const whdfs_setting *whdfs_setting_at(size_t index);
+
+/* Reads a size as our settings do: 512, 64M, 64MB, 64MiB or 1.5G, in powers of 1024. */
+WHDFS_API int whdfs_parse_size(int64_t *out, const char *text, whdfs_error *err);
 
 #endif

@@ -1,0 +1,153 @@
+/* Hadoop's generic options, and the config and client that they lead to. */
+#include "cli/cli.h"
+#include "util/units.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum kind { CONFIG_DIR, FILE_SYSTEM, CONFIG_FILE, PROPERTY, TOKENS, IGNORED, KINDS } kind;
+
+struct cli_generic {
+    wh_strings values[KINDS];
+};
+
+/* Each takes one value. The ignored ones concern only Java and jobs. */
+static const struct option {
+    const char *name;
+    kind kind;
+} options[] = {
+    {"config", CONFIG_DIR}, {"fs", FILE_SYSTEM},
+    {"conf", CONFIG_FILE},  {"D", PROPERTY},
+    {"jt", IGNORED},        {"files", IGNORED},
+    {"libjars", IGNORED},   {"archives", IGNORED},
+    {"loglevel", IGNORED},  {"tokenCacheFile", TOKENS},
+};
+
+/* Sets `attached` to the value if it is part of the word, as in -fs=URL and -Dkey=value. */
+static const struct option *find_option(const char **attached, const char *word)
+{
+    const char *name;
+
+    if (*word != '-')
+        return NULL;
+    name = word + 1 + (word[1] == '-');
+    for (const struct option *option = options; option < options + WH_COUNT(options); option++) {
+        const char *rest;
+
+        if (!wh_starts_with(name, option->name))
+            continue;
+        rest = name + strlen(option->name);
+        if (!*rest || *rest == '=' || (option->kind == PROPERTY && name == word + 1)) {
+            *attached = *rest ? rest + (*rest == '=') : NULL;
+            return option;
+        }
+    }
+    return NULL;
+}
+
+/* Hadoop's option parser drops one pair of quotes around a whole value. */
+static void unquote(char *value)
+{
+    size_t length = strlen(value);
+
+    if (*value == '"' && length > 1 && strchr(value + 1, '"') == value + length - 1) {
+        memmove(value, value + 1, length - 2);
+        value[length - 2] = '\0';
+    }
+}
+
+int cli_take_generic(int *used, cli *run, int argc, char **argv, whdfs_error *err)
+{
+    const char *attached = NULL;
+    const struct option *option = argc > 0 ? find_option(&attached, argv[0]) : NULL;
+    wh_strings *values;
+    int rc;
+
+    *used = 0;
+    if (!option)
+        return WHDFS_OK;
+    if (!attached && argc < 2)
+        return wh_fail(err, WHDFS_EINVAL, "%s needs a value", argv[0]);
+    if (!run->generic && !(run->generic = calloc(1, sizeof(*run->generic))))
+        return wh_no_memory(err);
+    values = &run->generic->values[option->kind];
+    if ((rc = wh_strings_add(values, attached ? attached : argv[1], err)))
+        return rc;
+    unquote(values->items[values->count - 1]);
+    *used = attached ? 1 : 2;
+    return WHDFS_OK;
+}
+
+static int set_property(whdfs_config *config, char *assignment, whdfs_error *err)
+{
+    char *value = assignment;
+    const char *key = wh_trim(strsep(&value, "="));
+
+    if (value)
+        return whdfs_config_set(config, key, value, err);
+    /* Hadoop passes over a -D with no "=", so its own keys may come that way. */
+    if (wh_starts_with(key, "whdfs."))
+        return wh_fail(err, WHDFS_EINVAL, "-D %s: expected KEY=VALUE", key);
+    return WHDFS_OK;
+}
+
+static int apply(whdfs_config *config, const wh_strings *values, whdfs_error *err)
+{
+    int rc = WHDFS_OK;
+
+    if (values[TOKENS].count)
+        return wh_fail(err, WHDFS_ENOTSUP, "-tokenCacheFile: delegation tokens are not supported");
+    for (size_t i = 0; i < values[FILE_SYSTEM].count && !rc; i++)
+        rc = whdfs_config_set(config, "fs.defaultFS", values[FILE_SYSTEM].items[i], err);
+    for (size_t i = 0; i < values[CONFIG_FILE].count && !rc; i++)
+        rc = whdfs_config_add_file(config, values[CONFIG_FILE].items[i], err);
+    for (size_t i = 0; i < values[PROPERTY].count && !rc; i++)
+        rc = set_property(config, values[PROPERTY].items[i], err);
+    return rc;
+}
+
+static void forget_options(cli *run)
+{
+    for (size_t i = 0; run->generic && i < KINDS; i++)
+        wh_strings_free(&run->generic->values[i]);
+    free(run->generic);
+    run->generic = NULL;
+}
+
+int cli_configure(cli *run, whdfs_error *err)
+{
+    const wh_strings *dirs = run->generic ? &run->generic->values[CONFIG_DIR] : NULL;
+    const char *dir = dirs && dirs->count ? dirs->items[dirs->count - 1] : NULL;
+    int rc = WHDFS_OK;
+
+    if (!run->config)
+        rc = whdfs_config_load(&run->config, dir, err);
+    else if (dir)
+        rc = wh_fail(err, WHDFS_EINVAL, "--config comes too late: the config is already loaded");
+    if (!rc && run->generic)
+        rc = apply(run->config, run->generic->values, err);
+    /* Applied again, they would undo what the command has set since. */
+    forget_options(run);
+    return rc;
+}
+
+int cli_connect(cli *run, whdfs_error *err)
+{
+    whdfs_client_options client_options = WHDFS_CLIENT_OPTIONS_INIT;
+    int rc = cli_configure(run, err);
+
+    if (rc || run->client)
+        return rc;
+    client_options.config = run->config;
+    return whdfs_connect(&run->client, NULL, &client_options, err);
+}
+
+void cli_release(cli *run)
+{
+    if (run->client)
+        whdfs_disconnect(run->client);
+    whdfs_config_free(run->config);
+    forget_options(run);
+    run->client = NULL;
+    run->config = NULL;
+}

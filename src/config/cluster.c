@@ -1,0 +1,362 @@
+#include "config/cluster.h"
+
+#include "config/store.h"
+#include "util/address.h"
+#include "util/path.h"
+#include "util/units.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define RPC_KEY "dfs.namenode.rpc-address"
+#define CURE "give -fs URL, or set WHDFS_URL, or HADOOP_CONF_DIR to a directory with core-site.xml"
+
+enum { RPC_PORT = 8020 };
+
+typedef struct transport {
+    const char *scheme;
+    const char *key;
+    int namenode_port;
+    int url_port;
+} transport;
+
+static const transport http = {"http", "dfs.namenode.http-address", 9870, 80};
+static const transport https = {"https", "dfs.namenode.https-address", 9871, 443};
+
+typedef struct search {
+    const whdfs_config *config;
+    const transport *web;
+    wh_address named; /* the authority that the user gave */
+    wh_strings *endpoints;
+    whdfs_error *err;
+} search;
+
+static int add_endpoint(search *s, const char *host, int port, const char *prefix)
+{
+    char *url = wh_format("%s://%s:%d%s", s->web->scheme, host, port ? port : s->web->namenode_port,
+                          prefix);
+    int rc = url ? wh_strings_add(s->endpoints, url, s->err) : wh_no_memory(s->err);
+
+    free(url);
+    return rc;
+}
+
+static int get_with_suffix(char **out, search *s, const char *key, const char *suffix)
+{
+    char *full = wh_format("%s%s%s", key, *suffix ? "." : "", suffix);
+    int rc;
+
+    *out = NULL;
+    rc = full ? whdfs_config_get(out, s->config, full, s->err) : wh_no_memory(s->err);
+    free(full);
+    return rc;
+}
+
+/* Leaves the host empty if the key is unset or blank. */
+static int get_address(wh_address *out, search *s, const char *key, const char *suffix)
+{
+    char *text;
+    int rc = get_with_suffix(&text, s, key, suffix);
+
+    *out = (wh_address){0};
+    if (text && *text && !wh_address_parse(out, text))
+        rc = wh_fail(s->err, WHDFS_ECONFIG, "%s%s%s: \"%s\" is not HOST:PORT", key,
+                     *suffix ? "." : "", suffix, strchr(text, '@') ? "..." : text);
+    free(text);
+    return rc;
+}
+
+static bool names_a_host(const wh_address *address)
+{
+    return *address->host && !wh_address_is_wildcard(address);
+}
+
+/* Adds what follows the keys of a nameservice's NameNodes: "NS.ID" for each, or "NS" alone. */
+static int add_suffixes(wh_strings *suffixes, search *s, const char *nameservice)
+{
+    wh_strings ids = {0};
+    char *text;
+    int rc;
+
+    if (!(rc = get_with_suffix(&text, s, "dfs.ha.namenodes", nameservice)) &&
+        !(rc = wh_split_list(&ids, text, s->err)) && !ids.count)
+        rc = wh_strings_add(suffixes, nameservice, s->err);
+    for (size_t i = 0; i < ids.count && !rc; i++) {
+        char *suffix = wh_format("%s.%s", nameservice, ids.items[i]);
+
+        rc = suffix ? wh_strings_add(suffixes, suffix, s->err) : wh_no_memory(s->err);
+        free(suffix);
+    }
+    wh_strings_free(&ids);
+    free(text);
+    return rc;
+}
+
+/* Adds the NameNode whose keys end in `suffix`. */
+static int add_namenode(search *s, const char *suffix)
+{
+    wh_address web;
+    wh_address rpc;
+    int rc;
+
+    if ((rc = get_address(&web, s, s->web->key, suffix)) ||
+        (rc = get_address(&rpc, s, RPC_KEY, suffix)))
+        return rc;
+    if (!*web.host) {
+        if ((rc = get_address(&web, s, s->web->key, "")))
+            return rc;
+        /* Every NameNode would listen on the plain key's port, but only one can be on its host. */
+        if (names_a_host(&rpc) || strchr(suffix, '.'))
+            *web.host = '\0';
+    }
+    if (names_a_host(&web) || names_a_host(&rpc))
+        return add_endpoint(s, names_a_host(&web) ? web.host : rpc.host, web.port, "");
+    return wh_fail(s->err, WHDFS_ECONFIG, "neither %s.%s nor " RPC_KEY ".%s names a host",
+                   s->web->key, suffix, suffix);
+}
+
+/* Adds nothing unless the named host is one of `nameservices`. */
+static int add_nameservice(search *s, const wh_strings *nameservices)
+{
+    wh_strings suffixes = {0};
+    int rc = WHDFS_OK;
+
+    for (size_t i = 0; i < nameservices->count && !rc && !suffixes.count; i++)
+        if (strcmp(nameservices->items[i], s->named.host) == 0)
+            rc = add_suffixes(&suffixes, s, s->named.host);
+    /* A lone NameNode's nameservice may be named after its host. With a port, the host is meant. */
+    if (suffixes.count != 1 || !s->named.port || strcmp(suffixes.items[0], s->named.host) != 0)
+        for (size_t i = 0; i < suffixes.count && !rc; i++)
+            rc = add_namenode(s, suffixes.items[i]);
+    wh_strings_free(&suffixes);
+    return rc;
+}
+
+static bool is_named_rpc(const search *s, const wh_address *rpc)
+{
+    return strcasecmp(rpc->host, s->named.host) == 0 &&
+           (rpc->port ? rpc->port : RPC_PORT) == (s->named.port ? s->named.port : RPC_PORT);
+}
+
+/* Adds nothing unless a NameNode of `nameservices` has the named RPC address. */
+static int add_member(search *s, const wh_strings *nameservices)
+{
+    wh_strings suffixes = {0};
+    int rc = WHDFS_OK;
+
+    for (size_t i = 0; i < nameservices->count && !rc; i++)
+        rc = add_suffixes(&suffixes, s, nameservices->items[i]);
+    for (size_t i = 0; i < suffixes.count && !rc && !s->endpoints->count; i++) {
+        wh_address rpc;
+
+        /* A fault in another cluster's keys does not concern this one. */
+        if (!get_address(&rpc, s, RPC_KEY, suffixes.items[i]) && is_named_rpc(s, &rpc))
+            rc = add_namenode(s, suffixes.items[i]);
+    }
+    wh_strings_free(&suffixes);
+    return rc;
+}
+
+/*
+ * The plain HTTP key belongs to the fs.defaultFS that was in force where it was
+ * set. Were it applied to one given later, -fs would act on the wrong cluster.
+ */
+static int owns_plain_key(bool *owns, search *s)
+{
+    const wh_entry *entry = wh_config_entry(s->config, WH_DEFAULT_FS);
+    const wh_value *value = entry ? entry->value : NULL;
+    int layer = wh_config_find(s->config, s->web->key).layer;
+    wh_address rpc;
+    char *text;
+    int rc = get_address(&rpc, s, RPC_KEY, "");
+
+    *owns = !rc && is_named_rpc(s, &rpc);
+    if (rc || *owns || !value)
+        return rc;
+    while (value->layer > layer && value->below)
+        value = value->below;
+    if (value->layer > layer && names_a_host(&rpc))
+        return WHDFS_OK;
+    if (!(rc = wh_config_expand(&text, s->config, WH_DEFAULT_FS, value->text, s->err)))
+        *owns = wh_address_parse(&rpc, text) && is_named_rpc(s, &rpc);
+    free(text);
+    return rc;
+}
+
+static int add_by_rpc(search *s, const wh_strings *nameservices)
+{
+    wh_address web = {0};
+    bool owns;
+    int rc;
+
+    if ((rc = add_member(s, nameservices)) || s->endpoints->count)
+        return rc;
+    if ((rc = owns_plain_key(&owns, s)) || (owns && (rc = get_address(&web, s, s->web->key, ""))))
+        return rc;
+    return add_endpoint(s, names_a_host(&web) ? web.host : s->named.host, web.port, "");
+}
+
+static int add_namenodes(search *s, bool is_rpc)
+{
+    wh_strings nameservices = {0};
+    char *text;
+    int rc;
+
+    if (!(rc = whdfs_config_get(&text, s->config, "dfs.nameservices", s->err)) &&
+        !(rc = wh_split_list(&nameservices, text, s->err)) &&
+        !(rc = add_nameservice(s, &nameservices)) && !s->endpoints->count)
+        rc = is_rpc ? add_by_rpc(s, &nameservices)
+                    : add_endpoint(s, s->named.host, s->named.port, "");
+    wh_strings_free(&nameservices);
+    free(text);
+    return rc;
+}
+
+static int read_policy(search *s)
+{
+    char *policy;
+    int rc = whdfs_config_get(&policy, s->config, "dfs.http.policy", s->err);
+
+    if (rc)
+        return rc;
+    if (strcasecmp(policy, "HTTPS_ONLY") == 0)
+        s->web = &https;
+    else if (strcasecmp(policy, "HTTP_ONLY") != 0 && strcasecmp(policy, "HTTP_AND_HTTPS") != 0)
+        rc = wh_bad_value(s->config, "dfs.http.policy", policy,
+                          "HTTP_ONLY, HTTPS_ONLY or HTTP_AND_HTTPS", s->err);
+    free(policy);
+    return rc;
+}
+
+static void drop_ending(wh_buf *text, const char *ending)
+{
+    while (wh_ends_with(wh_buf_text(text), ending))
+        wh_buf_truncate(text, text->length - strlen(ending));
+}
+
+static int add_url(search *s, const char *path)
+{
+    wh_buf prefix = {0};
+    int rc;
+
+    wh_buf_add_encoded(&prefix, path, "/%!$&'()*+,;=:");
+    drop_ending(&prefix, "/");
+    drop_ending(&prefix, "/webhdfs/v1");
+    if (!(rc = wh_buf_check(&prefix, s->err)))
+        rc = add_endpoint(s, s->named.host, s->named.port ? s->named.port : s->web->url_port,
+                          wh_buf_text(&prefix));
+    wh_buf_free(&prefix);
+    return rc;
+}
+
+static int add_endpoints(search *s, const char *name, const wh_uri *uri)
+{
+    bool is_url = wh_uri_has_scheme(uri, "http") || wh_uri_has_scheme(uri, "https");
+    bool is_rpc = wh_uri_has_scheme(uri, "hdfs");
+    bool is_secure = wh_uri_has_scheme(uri, "https") || wh_uri_has_scheme(uri, "swebhdfs");
+    /* A password may hold any character, so there is no telling where one ends. */
+    const char *shown = strpbrk(name, "@?") ? "the cluster's URL" : name;
+    int rc;
+
+    if (wh_uri_has_scheme(uri, "viewfs"))
+        return wh_fail(s->err, WHDFS_ENOTSUP,
+                       "%s: viewfs is not supported; name the cluster behind the mount point",
+                       shown);
+    if (!is_url && !is_rpc && !is_secure && !wh_uri_has_scheme(uri, "webhdfs"))
+        return wh_fail(s->err, WHDFS_EINVAL,
+                       "%s: the scheme must be hdfs, webhdfs, swebhdfs, http, https or file",
+                       shown);
+    if (is_url && strpbrk(name, "@?#"))
+        return wh_fail(s->err, WHDFS_EINVAL,
+                       "the cluster's URL cannot hold a user name, password, query or fragment; "
+                       "set HADOOP_USER_NAME to choose the user");
+    if (!uri->authority_length || !wh_address_parse(&s->named, name))
+        return wh_fail(s->err, WHDFS_EINVAL, "%s: expected HOST or HOST:PORT after the //", shown);
+    s->web = is_secure ? &https : &http;
+    if (is_url)
+        return add_url(s, uri->path);
+    return is_rpc && (rc = read_policy(s)) ? rc : add_namenodes(s, is_rpc);
+}
+
+/* "scheme://authority", without a user name. */
+static char *format_uri(const wh_uri *uri)
+{
+    const char *at = memrchr(uri->authority, '@', uri->authority_length);
+    const char *host = at ? at + 1 : uri->authority;
+
+    return wh_format("%.*s://%.*s", (int)uri->scheme_length, uri->scheme, (int)(uri->path - host),
+                     host);
+}
+
+static int find_named(wh_cluster *out, const whdfs_config *config, const char *name,
+                      whdfs_error *err)
+{
+    /* Hadoop still takes the old forms "local" and "host:port". */
+    char *full = strcmp(name, "local") == 0
+                     ? strdup("file:///")
+                     : wh_format("%s%s", strchr(name, '/') ? "" : "hdfs://", name);
+    search s = {.config = config, .endpoints = &out->endpoints, .err = err};
+    wh_uri uri;
+    int rc = WHDFS_OK;
+
+    if (!full)
+        return wh_no_memory(err);
+    uri = wh_uri_split(full);
+    if (wh_uri_has_scheme(&uri, "file"))
+        out->uri = strdup("file://");
+    else if (!(rc = add_endpoints(&s, full, &uri)))
+        out->uri = format_uri(&uri);
+    free(full);
+    return !rc && !out->uri ? wh_no_memory(err) : rc;
+}
+
+static int find_default(wh_cluster *out, const whdfs_config *config, whdfs_error *err)
+{
+    wh_value value = wh_config_find(config, WH_DEFAULT_FS);
+    char *name;
+    int rc = whdfs_config_get(&name, config, WH_DEFAULT_FS, err);
+
+    if (rc)
+        return rc;
+    if (value.layer == WH_LAYER_DEFAULT || !*name)
+        rc = wh_fail(err, WHDFS_ECONFIG, "no cluster is configured; " CURE);
+    else if ((rc = find_named(out, config, name, err)) && value.layer != WH_LAYER_COMMAND_LINE)
+        wh_error_suffix(err, " (the cluster is named in %s)", value.source);
+    free(name);
+    return rc;
+}
+
+/* Whether this is such as "hdfs:///", which stands for the default cluster. */
+static bool lacks_authority(const char *name)
+{
+    wh_uri uri = wh_uri_split(name);
+
+    return !uri.authority_length &&
+           (wh_uri_has_scheme(&uri, "hdfs") || wh_uri_has_scheme(&uri, "webhdfs")) &&
+           strchr(name, '/');
+}
+
+int wh_cluster_find(wh_cluster *out, const whdfs_config *config, const char *name, whdfs_error *err)
+{
+    int rc;
+
+    *out = (wh_cluster){0};
+    if (name && !lacks_authority(name))
+        rc = find_named(out, config, name, err);
+    else if (!(rc = find_default(out, config, err)) && name && !out->endpoints.count)
+        rc = wh_fail(err, WHDFS_ECONFIG,
+                     "the URI names no cluster, and the default file system is the local disk");
+    if (rc)
+        wh_cluster_free(out);
+    return rc;
+}
+
+void wh_cluster_free(wh_cluster *cluster)
+{
+    if (!cluster)
+        return;
+    free(cluster->uri);
+    wh_strings_free(&cluster->endpoints);
+    cluster->uri = NULL;
+}

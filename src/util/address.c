@@ -1,0 +1,50 @@
+#include "util/address.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+#define NAME_CHARACTERS DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-_"
+
+static size_t host_length(const char *text)
+{
+    size_t length;
+
+    if (*text != '[')
+        return strspn(text, NAME_CHARACTERS);
+    length = strspn(text + 1, DIGITS "abcdefABCDEF:.");
+    return length && text[length + 1] == ']' ? length + 2 : 0;
+}
+
+bool wh_address_parse(wh_address *out, const char *text)
+{
+    const char *scheme_end = text + strcspn(text, ":/");
+    const char *start = strncmp(scheme_end, "://", 3) == 0 ? scheme_end + 3 : text;
+    const char *end = start + strcspn(start, "/");
+    const char *at = memrchr(start, '@', (size_t)(end - start));
+    const char *host = at ? at + 1 : start;
+    size_t length = host_length(host);
+    const char *rest = host + length;
+    long port;
+
+    *out = (wh_address){0};
+    if (!length || length >= sizeof(out->host))
+        return false;
+    memcpy(out->host, host, length);
+    if (rest == end)
+        return true;
+    if (*rest != ':' || rest + 1 + strspn(rest + 1, DIGITS) != end)
+        return false;
+    port = strtol(rest + 1, NULL, 10);
+    if (port < 1 || port > 65535)
+        return false;
+    out->port = (int)port;
+    return true;
+}
+
+bool wh_address_is_wildcard(const wh_address *address)
+{
+    const char *host = address->host;
+
+    return strcmp(host, "0.0.0.0") == 0 || (*host == '[' && !host[strspn(host, "[0:]")]);
+}

@@ -1,0 +1,18 @@
+/* A host and port, as URLs and Hadoop's address keys give them. */
+#ifndef WH_UTIL_ADDRESS_H
+#define WH_UTIL_ADDRESS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct wh_address {
+    char host[256]; /* an IPv6 literal keeps its brackets */
+    int port;       /* 0 if none is given */
+} wh_address;
+
+/* Takes "[scheme://][user@]host[:port][/path]". The host is safe to put in a URL. */
+bool wh_address_parse(wh_address *out, const char *text);
+/* Whether the host stands for every interface, as 0.0.0.0 does, and so names no machine. */
+bool wh_address_is_wildcard(const wh_address *address);
+
+#endif
