@@ -1,0 +1,77 @@
+"""A request as an operation sees it: a user, a path and typed parameters."""
+
+import re
+
+from .errors import RemoteError, illegal
+from .hdfs.namespace import Intent, Namespace, Place
+from .messages import Request
+
+_USER_NAME = "^[A-Za-z_][A-Za-z0-9._-]*[$]?$"
+LONG_MAX = 2**63 - 1
+
+
+class Call:
+    def __init__(self, fs: Namespace, request: Request) -> None:
+        self.fs = fs
+        self.request = request
+        self.settings = fs.settings
+        self.path = request.path.removesuffix("/") or "/"
+        self.user = fs.user(self.matching("user.name", _USER_NAME) or "dr.who")
+
+    def resolve(self, intent: Intent = "read", path: str | None = None) -> Place:
+        return self.fs.resolve(self.user, path or self.path, intent)
+
+    def text(self, name: str) -> str:
+        return self.request.params.get(name, "")
+
+    def words(self, name: str) -> list[str]:
+        return [word for word in self.text(name).split(",") if word]
+
+    def required(self, name: str) -> str:
+        if not self.text(name):
+            raise illegal(f"Required param {name} for op: {self.request.op} is null or empty")
+        return self.text(name)
+
+    def matching(self, name: str, pattern: str) -> str:
+        value = self.text(name)
+        if value and not re.fullmatch(pattern, value):
+            raise self.invalid(
+                name, f'Invalid value: "{value}" does not belong to the domain {pattern}'
+            )
+        return value
+
+    def flag(self, name: str, default: bool) -> bool:
+        value = self.text(name)
+        if value.lower() not in ("", "true", "false"):
+            raise self.invalid(name, f'Failed to parse "{value}" to Boolean.')
+        return value.lower() == "true" if value else default
+
+    def number(self, name: str, default: int, minimum: int = -LONG_MAX) -> int:
+        value = self.text(name)
+        if not value:
+            return default
+        if not re.fullmatch("[-+]?[0-9]+", value) or abs(int(value)) > LONG_MAX:
+            raise self.invalid(name, f'Failed to parse "{value}" as a radix-10 long integer.')
+        if int(value) < minimum:
+            raise self.invalid(name, f"Invalid parameter range: {name} = {value} < {minimum}")
+        return int(value)
+
+    def mode(self, name: str, default: int) -> int:
+        value = self.text(name)
+        if not value:
+            return default
+        if not re.fullmatch("[0-7]+", value):
+            raise self.invalid(name, f'Failed to parse "{value}" as a radix-8 short integer.')
+        if int(value, 8) > 0o1777:
+            raise self.invalid(name, f"Invalid parameter range: {name} = {value} > 1777")
+        return int(value, 8)
+
+    def options(self, name: str, java_enum: str, known: tuple[str, ...]) -> set[str]:
+        chosen = {word.strip().upper() for word in self.words(name)}
+        for word in chosen.difference(known):
+            raise self.invalid(name, f"No enum constant {java_enum}.{word}")
+        return chosen
+
+    @staticmethod
+    def invalid(name: str, why: str) -> RemoteError:
+        return illegal(f'Invalid value for webhdfs parameter "{name}": {why}')

@@ -1,0 +1,1 @@
+"""The file system itself, with no knowledge of HTTP."""

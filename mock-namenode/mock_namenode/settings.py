@@ -1,0 +1,25 @@
+"""What an administrator would configure."""
+
+import getpass
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass
+class Settings:
+    """Each field may be changed while the cluster runs."""
+
+    block_size: int = 128 * 1024 * 1024
+    min_block_size: int = 1024 * 1024
+    max_blocks_per_file: int = 10_000
+    replication: int = 1
+    bytes_per_checksum: int = 512
+    checksum_type: Literal["CRC32C", "CRC32"] = "CRC32C"
+    ls_limit: int = 1000
+    trash_interval: int = 0  # minutes
+    lease_soft_limit: float = 60.0  # seconds
+    recovery_time: float = 0.05  # seconds to recover a lease or cut a block; Hadoop takes 2 to 4
+    safe_mode: bool = False
+    disabled_ops: set[str] = field(default_factory=set)
+    superuser: str = field(default_factory=getpass.getuser)
+    groups: dict[str, list[str]] = field(default_factory=dict)  # by user
