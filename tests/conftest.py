@@ -1,0 +1,88 @@
+"""Fixtures that let one test run on the mock and on real Hadoop. See docs/mock.md."""
+
+import os
+import uuid
+from contextlib import closing
+
+import pytest
+
+from support.client import Hdfs
+from support.program import BUILD, Program
+from support.servers import CLUSTER_URL, EC_DIRECTORY, LAB_SCRIPT, ZONE, Lab, Mock
+
+
+@pytest.hookimpl(tryfirst=True)  # -m must see the markers added here
+def pytest_collection_modifyitems(config, items):
+    kept, dropped = [], []
+    for item in items:
+        if "ec_dir" in item.fixturenames:
+            item.add_marker("ec")
+        if "java" in item.fixturenames:
+            item.add_marker("cluster")
+        unfit = "mock" in item.fixturenames if CLUSTER_URL else item.get_closest_marker("cluster")
+        (dropped if unfit else kept).append(item)
+    config.hook.pytest_deselected(items=dropped)
+    items[:] = kept
+
+
+@pytest.fixture
+def server(tmp_path_factory):
+    if CLUSTER_URL:
+        yield Lab()
+        return
+    with Mock(tmp_path_factory.mktemp("conf")) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def mock(server):
+    return server
+
+
+@pytest.fixture
+def hdfs(server):
+    return Hdfs(server.url)
+
+
+def _unique_directory(server, hdfs, parent):
+    path = hdfs.mkdir(f"{parent}/t{uuid.uuid4().hex[:12]}")
+    yield path
+    if not server.is_mock:
+        hdfs.request("DELETE", path, recursive=True)  # frees the disk; snapshots may refuse it
+
+
+@pytest.fixture
+def root(server, hdfs):
+    yield from _unique_directory(server, hdfs, "/test")
+
+
+@pytest.fixture
+def zone(server, hdfs):
+    if server.is_mock:
+        server.make_zone(ZONE)
+    yield from _unique_directory(server, hdfs, ZONE)
+
+
+@pytest.fixture
+def ec_dir(server, hdfs):
+    if server.is_mock:
+        hdfs.call("SETECPOLICY", hdfs.mkdir(EC_DIRECTORY), ecpolicy="XOR-2-1-1024k")
+    elif not hdfs.exists(EC_DIRECTORY):
+        pytest.fail("start the cluster with LAB_DATANODES=3, or leave this test out: -m 'not ec'")
+    yield from _unique_directory(server, hdfs, EC_DIRECTORY)
+
+
+@pytest.fixture
+def whdfs(server, tmp_path, tmp_path_factory):
+    env = {"HADOOP_CONF_DIR": server.conf_dir, "HOME": tmp_path_factory.mktemp("home")}
+    if server.is_mock:
+        env["WHDFS_RETRY_DELAY"] = "1ms"
+    with closing(Program([BUILD / "whdfs"], env, tmp_path)) as program:
+        yield program
+
+
+@pytest.fixture
+def java(tmp_path):
+    env = {name: os.environ.get(name) for name in ("LAB_DIR", "HOME", "XDG_CACHE_HOME")}
+    with closing(Program([LAB_SCRIPT, "dfs"], env, tmp_path)) as program:
+        yield program
