@@ -43,6 +43,31 @@ WHDFS_API int whdfs_config_get_bool(bool *out, const whdfs_config *config, const
 /* The bits that fs.permissions.umask-mode takes away. */
 WHDFS_API int whdfs_config_get_umask(unsigned *out, const whdfs_config *config, whdfs_error *err);
 
+typedef struct whdfs_property {
+    const char *key;
+    const char *value;  /* as whdfs_config_get gives it, or as written if that fails */
+    const char *source; /* a file, a variable, "command line" or "default" */
+    bool is_final;
+    bool is_secret; /* do not show the value */
+} whdfs_property;
+
+/* Visits every key that has a value or a default, in byte order. */
+WHDFS_API int whdfs_config_each(const whdfs_config *config,
+                                void (*visit)(const whdfs_property *property, void *context),
+                                void *context, whdfs_error *err);
+
+typedef enum whdfs_node_role {
+    WHDFS_NAMENODE, /* by its service RPC address, else its RPC address */
+    WHDFS_SECONDARY_NAMENODE,
+    WHDFS_BACKUP_NODE,
+    WHDFS_JOURNAL_NODE
+} whdfs_node_role;
+
+/* Visits the servers that `hdfs getconf` lists, or none on failure. It looks up no names. */
+WHDFS_API int whdfs_config_each_node(const whdfs_config *config, whdfs_node_role role,
+                                     void (*visit)(const char *host, int port, void *context),
+                                     void *context, whdfs_error *err);
+
 /* One of our own keys. See docs/settings.md. */
 typedef struct whdfs_setting {
     const char *key;

@@ -34,6 +34,11 @@ int cli_configure(cli *run, whdfs_error *err);
 int cli_connect(cli *run, whdfs_error *err);
 void cli_release(cli *run);
 
+/* getconf.c and settings_page.c */
+
+cli_command cli_getconf;
+cli_command cli_print_settings;
+
 /* print.c */
 
 /* One line on run->err. On a terminal, control characters are escaped. */

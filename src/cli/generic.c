@@ -1,5 +1,6 @@
 /* Hadoop's generic options, and the config and client that they lead to. */
 #include "cli/cli.h"
+#include "util/address.h"
 #include "util/units.h"
 
 #include <stdlib.h>
@@ -78,6 +79,15 @@ int cli_take_generic(int *used, cli *run, int argc, char **argv, whdfs_error *er
     return WHDFS_OK;
 }
 
+static int set_file_system(whdfs_config *config, char *name, whdfs_error *err)
+{
+    char *uri = wh_file_system_uri(wh_trim(name));
+    int rc = uri ? whdfs_config_set(config, "fs.defaultFS", uri, err) : wh_no_memory(err);
+
+    free(uri);
+    return rc;
+}
+
 static int set_property(whdfs_config *config, char *assignment, whdfs_error *err)
 {
     char *value = assignment;
@@ -97,8 +107,8 @@ static int apply(whdfs_config *config, const wh_strings *values, whdfs_error *er
 
     if (values[TOKENS].count)
         return wh_fail(err, WHDFS_ENOTSUP, "-tokenCacheFile: delegation tokens are not supported");
-    for (size_t i = 0; i < values[FILE_SYSTEM].count && !rc; i++)
-        rc = whdfs_config_set(config, "fs.defaultFS", values[FILE_SYSTEM].items[i], err);
+    if (values[FILE_SYSTEM].count) /* as in Hadoop, the first one counts */
+        rc = set_file_system(config, values[FILE_SYSTEM].items[0], err);
     for (size_t i = 0; i < values[CONFIG_FILE].count && !rc; i++)
         rc = whdfs_config_add_file(config, values[CONFIG_FILE].items[i], err);
     for (size_t i = 0; i < values[PROPERTY].count && !rc; i++)

@@ -1,18 +1,14 @@
 #include "config/cluster.h"
 
+#include "config/nodes.h"
 #include "config/store.h"
-#include "util/address.h"
 #include "util/path.h"
-#include "util/units.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#define RPC_KEY "dfs.namenode.rpc-address"
 #define CURE "give -fs URL, or set WHDFS_URL, or HADOOP_CONF_DIR to a directory with core-site.xml"
-
-enum { RPC_PORT = 8020 };
 
 typedef struct transport {
     const char *scheme;
@@ -42,55 +38,14 @@ static int add_endpoint(search *s, const char *host, int port, const char *prefi
     return rc;
 }
 
-static int get_with_suffix(char **out, search *s, const char *key, const char *suffix)
-{
-    char *full = wh_format("%s%s%s", key, *suffix ? "." : "", suffix);
-    int rc;
-
-    *out = NULL;
-    rc = full ? whdfs_config_get(out, s->config, full, s->err) : wh_no_memory(s->err);
-    free(full);
-    return rc;
-}
-
-/* Leaves the host empty if the key is unset or blank. */
 static int get_address(wh_address *out, search *s, const char *key, const char *suffix)
 {
-    char *text;
-    int rc = get_with_suffix(&text, s, key, suffix);
-
-    *out = (wh_address){0};
-    if (text && *text && !wh_address_parse(out, text))
-        rc = wh_fail(s->err, WHDFS_ECONFIG, "%s%s%s: \"%s\" is not HOST:PORT", key,
-                     *suffix ? "." : "", suffix, strchr(text, '@') ? "..." : text);
-    free(text);
-    return rc;
+    return wh_config_get_address(out, s->config, key, suffix, s->err);
 }
 
 static bool names_a_host(const wh_address *address)
 {
     return *address->host && !wh_address_is_wildcard(address);
-}
-
-/* Adds what follows the keys of a nameservice's NameNodes: "NS.ID" for each, or "NS" alone. */
-static int add_suffixes(wh_strings *suffixes, search *s, const char *nameservice)
-{
-    wh_strings ids = {0};
-    char *text;
-    int rc;
-
-    if (!(rc = get_with_suffix(&text, s, "dfs.ha.namenodes", nameservice)) &&
-        !(rc = wh_split_list(&ids, text, s->err)) && !ids.count)
-        rc = wh_strings_add(suffixes, nameservice, s->err);
-    for (size_t i = 0; i < ids.count && !rc; i++) {
-        char *suffix = wh_format("%s.%s", nameservice, ids.items[i]);
-
-        rc = suffix ? wh_strings_add(suffixes, suffix, s->err) : wh_no_memory(s->err);
-        free(suffix);
-    }
-    wh_strings_free(&ids);
-    free(text);
-    return rc;
 }
 
 /* Adds the NameNode whose keys end in `suffix`. */
@@ -101,7 +56,7 @@ static int add_namenode(search *s, const char *suffix)
     int rc;
 
     if ((rc = get_address(&web, s, s->web->key, suffix)) ||
-        (rc = get_address(&rpc, s, RPC_KEY, suffix)))
+        (rc = get_address(&rpc, s, WH_RPC_KEY, suffix)))
         return rc;
     if (!*web.host) {
         if ((rc = get_address(&web, s, s->web->key, "")))
@@ -112,7 +67,7 @@ static int add_namenode(search *s, const char *suffix)
     }
     if (names_a_host(&web) || names_a_host(&rpc))
         return add_endpoint(s, names_a_host(&web) ? web.host : rpc.host, web.port, "");
-    return wh_fail(s->err, WHDFS_ECONFIG, "neither %s.%s nor " RPC_KEY ".%s names a host",
+    return wh_fail(s->err, WHDFS_ECONFIG, "neither %s.%s nor " WH_RPC_KEY ".%s names a host",
                    s->web->key, suffix, suffix);
 }
 
@@ -124,7 +79,7 @@ static int add_nameservice(search *s, const wh_strings *nameservices)
 
     for (size_t i = 0; i < nameservices->count && !rc && !suffixes.count; i++)
         if (strcmp(nameservices->items[i], s->named.host) == 0)
-            rc = add_suffixes(&suffixes, s, s->named.host);
+            rc = wh_add_namenode_suffixes(&suffixes, s->config, s->named.host, s->err);
     /* A lone NameNode's nameservice may be named after its host. With a port, the host is meant. */
     if (suffixes.count != 1 || !s->named.port || strcmp(suffixes.items[0], s->named.host) != 0)
         for (size_t i = 0; i < suffixes.count && !rc; i++)
@@ -136,7 +91,7 @@ static int add_nameservice(search *s, const wh_strings *nameservices)
 static bool is_named_rpc(const search *s, const wh_address *rpc)
 {
     return strcasecmp(rpc->host, s->named.host) == 0 &&
-           (rpc->port ? rpc->port : RPC_PORT) == (s->named.port ? s->named.port : RPC_PORT);
+           (rpc->port ? rpc->port : WH_RPC_PORT) == (s->named.port ? s->named.port : WH_RPC_PORT);
 }
 
 /* Adds nothing unless a NameNode of `nameservices` has the named RPC address. */
@@ -146,12 +101,12 @@ static int add_member(search *s, const wh_strings *nameservices)
     int rc = WHDFS_OK;
 
     for (size_t i = 0; i < nameservices->count && !rc; i++)
-        rc = add_suffixes(&suffixes, s, nameservices->items[i]);
+        rc = wh_add_namenode_suffixes(&suffixes, s->config, nameservices->items[i], s->err);
     for (size_t i = 0; i < suffixes.count && !rc && !s->endpoints->count; i++) {
         wh_address rpc;
 
         /* A fault in another cluster's keys does not concern this one. */
-        if (!get_address(&rpc, s, RPC_KEY, suffixes.items[i]) && is_named_rpc(s, &rpc))
+        if (!get_address(&rpc, s, WH_RPC_KEY, suffixes.items[i]) && is_named_rpc(s, &rpc))
             rc = add_namenode(s, suffixes.items[i]);
     }
     wh_strings_free(&suffixes);
@@ -169,7 +124,7 @@ static int owns_plain_key(bool *owns, search *s)
     int layer = wh_config_find(s->config, s->web->key).layer;
     wh_address rpc;
     char *text;
-    int rc = get_address(&rpc, s, RPC_KEY, "");
+    int rc = get_address(&rpc, s, WH_RPC_KEY, "");
 
     *owns = !rc && is_named_rpc(s, &rpc);
     if (rc || *owns || !value)
@@ -200,16 +155,13 @@ static int add_by_rpc(search *s, const wh_strings *nameservices)
 static int add_namenodes(search *s, bool is_rpc)
 {
     wh_strings nameservices = {0};
-    char *text;
     int rc;
 
-    if (!(rc = whdfs_config_get(&text, s->config, "dfs.nameservices", s->err)) &&
-        !(rc = wh_split_list(&nameservices, text, s->err)) &&
+    if (!(rc = wh_config_get_list(&nameservices, s->config, "dfs.nameservices", "", s->err)) &&
         !(rc = add_nameservice(s, &nameservices)) && !s->endpoints->count)
         rc = is_rpc ? add_by_rpc(s, &nameservices)
                     : add_endpoint(s, s->named.host, s->named.port, "");
     wh_strings_free(&nameservices);
-    free(text);
     return rc;
 }
 
@@ -292,10 +244,7 @@ static char *format_uri(const wh_uri *uri)
 static int find_named(wh_cluster *out, const whdfs_config *config, const char *name,
                       whdfs_error *err)
 {
-    /* Hadoop still takes the old forms "local" and "host:port". */
-    char *full = strcmp(name, "local") == 0
-                     ? strdup("file:///")
-                     : wh_format("%s%s", strchr(name, '/') ? "" : "hdfs://", name);
+    char *full = wh_file_system_uri(name);
     search s = {.config = config, .endpoints = &out->endpoints, .err = err};
     wh_uri uri;
     int rc = WHDFS_OK;

@@ -20,7 +20,7 @@ int wh_document_read(wh_document *out, const char *path, size_t *budget, whdfs_e
 int wh_document_convert(wh_document *document, const char *encoding, whdfs_error *err);
 void wh_document_free(wh_document *document);
 
-/* The local path that an href or system ID names. Any URL but file: is WHDFS_ECONFIG. */
+/* The local path that a file name, href or system ID names. Any URL but file: is WHDFS_ECONFIG. */
 int wh_document_path(char **out, const char *reference, whdfs_error *err);
 
 #endif

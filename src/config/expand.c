@@ -37,8 +37,8 @@ static const char *environment_value(char *name)
 }
 
 /* Gives NULL if nothing has this name. */
-static int resolve(char **out, const whdfs_config *config, const char *reference, size_t length,
-                   whdfs_error *err)
+static int resolve(char **out, wh_strings *used, const whdfs_config *config, const char *reference,
+                   size_t length, whdfs_error *err)
 {
     char *name = strndup(reference + 2, length - 3);
     const char *value = NULL;
@@ -47,7 +47,9 @@ static int resolve(char **out, const whdfs_config *config, const char *reference
     *out = NULL;
     if (!name)
         return wh_no_memory(err);
-    if (wh_starts_with(name, "env.") && name[4])
+    if (used && wh_strings_add(used, name, err))
+        rc = WHDFS_ENOMEM;
+    else if (wh_starts_with(name, "env.") && name[4])
         value = environment_value(name + 4);
     else
         rc = wh_system_property(out, name, err);
@@ -61,8 +63,8 @@ static int resolve(char **out, const whdfs_config *config, const char *reference
 }
 
 /* Replaces one reference in `text`, or returns WHDFS_END if `text` is the result. */
-static int replace_next(char **text, const whdfs_config *config, const char *original,
-                        whdfs_error *err)
+static int replace_next(char **text, wh_strings *used, const whdfs_config *config,
+                        const char *original, whdfs_error *err)
 {
     size_t length;
     const char *reference = find_reference(&length, *text);
@@ -72,7 +74,7 @@ static int replace_next(char **text, const whdfs_config *config, const char *ori
 
     if (!reference)
         return WHDFS_END;
-    if ((rc = resolve(&value, config, reference, length, err)) || !value)
+    if ((rc = resolve(&value, used, config, reference, length, err)) || !value)
         return rc ? rc : WHDFS_END;
     if (strlen(*text) + strlen(value) > WH_CONFIG_MAX_SIZE) {
         free(value);
@@ -91,8 +93,8 @@ static int replace_next(char **text, const whdfs_config *config, const char *ori
     return next ? rc : wh_no_memory(err);
 }
 
-int wh_config_expand(char **out, const whdfs_config *config, const char *key, const char *text,
-                     whdfs_error *err)
+int wh_config_expand_traced(char **out, wh_strings *used, const whdfs_config *config,
+                            const char *key, const char *text, whdfs_error *err)
 {
     char *expanded;
     int rc = WHDFS_OK;
@@ -103,7 +105,7 @@ int wh_config_expand(char **out, const whdfs_config *config, const char *key, co
     if (!(expanded = strdup(text)))
         return wh_no_memory(err);
     for (int i = 0; i < MAX_REPLACEMENTS && !rc; i++)
-        rc = replace_next(&expanded, config, text, err);
+        rc = replace_next(&expanded, used, config, text, err);
     if (rc == WHDFS_END) {
         *out = wh_trim(expanded);
         return WHDFS_OK;
@@ -114,6 +116,12 @@ int wh_config_expand(char **out, const whdfs_config *config, const char *key, co
         rc = wh_fail(err, WHDFS_ECONFIG, "Variable substitution depth too large: %d",
                      MAX_REPLACEMENTS);
     return wh_wrap(err, rc, "%s", key);
+}
+
+int wh_config_expand(char **out, const whdfs_config *config, const char *key, const char *text,
+                     whdfs_error *err)
+{
+    return wh_config_expand_traced(out, NULL, config, key, text, err);
 }
 
 int whdfs_config_get(char **out, const whdfs_config *config, const char *key, whdfs_error *err)

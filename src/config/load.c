@@ -1,4 +1,5 @@
 /* Finding the site files, and laying the environment over them. */
+#include "config/document.h"
 #include "config/store.h"
 #include "config/xml.h"
 #include "util/path.h"
@@ -115,5 +116,11 @@ int whdfs_config_load(whdfs_config **out, const char *dir, whdfs_error *err)
 
 int whdfs_config_add_file(whdfs_config *config, const char *path, whdfs_error *err)
 {
-    return wh_xml_load(config, path, WH_LAYER_SITE + ++config->added_files, err);
+    char *local;
+    int rc = wh_document_path(&local, path, err);
+
+    if (!rc)
+        rc = wh_xml_load(config, local, WH_LAYER_SITE + ++config->added_files, err);
+    free(local);
+    return rc;
 }

@@ -33,7 +33,7 @@ static const row rows[] = {
     {{"whdfs.verify", NULL, "true",
       "Compare each copy with the server's checksum before it gets its name"},
      BOOLEAN, AT(verify), 0, 0},
-    {{"whdfs.workers", "N", "8", "How many files are copied at once"},
+    {{"whdfs.workers", "N", "8", "How many files are copied at once, up to 256"},
      COUNT, AT(workers), 1, 256},
     {{"whdfs.retry.attempts", "N", "6", "How many times a request is tried"},
      COUNT, AT(retry_attempts), 1, 1000000},

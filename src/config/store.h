@@ -67,6 +67,9 @@ const char *wh_default_key_at(size_t index);
 /* `text`, a value of `key`, expanded and trimmed. NULL gives NULL. */
 int wh_config_expand(char **out, const whdfs_config *config, const char *key, const char *text,
                      whdfs_error *err);
+/* The same, and adds the name in each reference that it follows to `used`. */
+int wh_config_expand_traced(char **out, wh_strings *used, const whdfs_config *config,
+                            const char *key, const char *text, whdfs_error *err);
 
 /* system.c */
 

@@ -254,12 +254,14 @@ static XML_Parser new_parser(reader *in, const char *encoding)
     return parser;
 }
 
-static int parse_failure(XML_Parser parser, whdfs_error *err)
+static int parse_failure(XML_Parser parser, const wh_document *document, whdfs_error *err)
 {
     enum XML_Error error = XML_GetErrorCode(parser);
 
     if (error == XML_ERROR_NO_MEMORY)
         return wh_no_memory(err);
+    if (!document->bytes.length)
+        return wh_fail(err, WHDFS_ECONFIG, "the file is empty; it needs at least <configuration/>");
     if (error == XML_ERROR_AMPLIFICATION_LIMIT_BREACH)
         return wh_fail(err, WHDFS_ELIMIT, "entities expand to more than %d MiB",
                        FREE_EXPANSION >> 20);
@@ -280,7 +282,7 @@ static int parse(reader *in, const char *context, const char *path, const wh_doc
     if (!parser || !XML_SetBase(parser, path)) {
         rc = wh_no_memory(err);
     } else if (!XML_Parse(parser, wh_buf_text(&document->bytes), (int)document->bytes.length, 1)) {
-        rc = in->load->rc ? in->load->rc : parse_failure(parser, err);
+        rc = in->load->rc ? in->load->rc : parse_failure(parser, document, err);
         wh_error_prefix(err, "%s:%lu", path,
                         (unsigned long)XML_GetCurrentLineNumber(parser) + document->skipped_lines);
     }

@@ -1,5 +1,7 @@
 #include "util/address.h"
 
+#include "util/buf.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,4 +49,11 @@ bool wh_address_is_wildcard(const wh_address *address)
     const char *host = address->host;
 
     return strcmp(host, "0.0.0.0") == 0 || (*host == '[' && !host[strspn(host, "[0:]")]);
+}
+
+char *wh_file_system_uri(const char *name)
+{
+    if (strcmp(name, "local") == 0)
+        return strdup("file:///");
+    return wh_format("%s%s", strchr(name, '/') ? "" : "hdfs://", name);
 }

@@ -15,4 +15,7 @@ bool wh_address_parse(wh_address *out, const char *text);
 /* Whether the host stands for every interface, as 0.0.0.0 does, and so names no machine. */
 bool wh_address_is_wildcard(const wh_address *address);
 
+/* Spells out Hadoop's old names of a file system, "local" and "host:port". NULL without memory. */
+char *wh_file_system_uri(const char *name);
+
 #endif

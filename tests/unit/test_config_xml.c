@@ -83,7 +83,7 @@ static void bad_files_are_named_with_the_line(void **state)
     assert_fails(load_site("\n\n<a>\n</b>"), WHDFS_ECONFIG, "conf/core-site.xml:4: bad XML");
     assert_null(config);
     assert_fails(load_site(SITE(PROPERTY("k", "\xE9"))), WHDFS_ECONFIG, "core-site.xml:1");
-    assert_fails(load_site(""), WHDFS_ECONFIG, "core-site.xml");
+    assert_fails(load_site(" \n"), WHDFS_ECONFIG, "the file is empty");
     assert_fails(load_site("<?xml version='1.0' encoding='x-none'?><a/>"), WHDFS_ECONFIG,
                  "x-none, is unknown");
 }
