@@ -55,6 +55,9 @@ WHDFS_API int whdfs_copier_open(whdfs_copier **out, whdfs_client *client,
                                 const whdfs_copy_options *options, whdfs_error *err);
 /* Waits while the workers are busy. Every outcome, good or bad, goes to on_result. */
 WHDFS_API void whdfs_copier_add(whdfs_copier *copier, const char *from, const char *to);
+/* The same for an entry of a listing, which saves asking for its status again. */
+WHDFS_API void whdfs_copier_add_entry(whdfs_copier *copier, const whdfs_status *from,
+                                      const char *to);
 /* Waits for all copies, frees the copier and returns the first failure. */
 WHDFS_API int whdfs_copier_close(whdfs_copier *copier, whdfs_error *err);
 

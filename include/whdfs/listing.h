@@ -37,7 +37,7 @@ WHDFS_API const whdfs_status *whdfs_list_get(whdfs_list *list, size_t index);
 /* In the entries that it is given, `path` lacks the listed directory. */
 typedef int (*whdfs_compare)(const whdfs_status *a, const whdfs_status *b, void *context);
 
-/* A stable sort. NULL compares paths byte by byte. */
+/* Ties come in the order in which they were listed. NULL compares paths byte by byte. */
 WHDFS_API void whdfs_list_sort(whdfs_list *list, whdfs_compare compare, void *context);
 WHDFS_API void whdfs_list_free(whdfs_list *list);
 

@@ -1,0 +1,267 @@
+/* The client, and the file systems that its paths lead to. */
+#include "fs/fs.h"
+
+#include "util/os.h"
+#include "util/path.h"
+#include "util/process.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static int adopt_options(whdfs_client *client, const char *uri, const whdfs_client_options *options,
+                         whdfs_error *err)
+{
+    int rc = options->config ? wh_config_copy(&client->config, options->config, err)
+                             : whdfs_config_load(&client->config, NULL, err);
+
+    if (rc || (rc = wh_settings_read(&client->settings, client->config, err)) ||
+        (!options->user && (rc = wh_config_user(&client->user, client->config, err))))
+        return rc;
+    if ((options->user && !(client->user = strdup(options->user))) ||
+        (uri && !(client->default_cluster = strdup(uri))) ||
+        !(client->home = wh_path_fold(client->settings.home_prefix, client->user)))
+        return wh_no_memory(err);
+    return WHDFS_OK;
+}
+
+int whdfs_connect(whdfs_client **out, const char *uri, const whdfs_client_options *options,
+                  whdfs_error *err)
+{
+    whdfs_client *client = calloc(1, sizeof(*client));
+    const wh_settings *settings;
+    whdfs_client_options own;
+    int rc;
+
+    *out = NULL;
+    if (!client)
+        return wh_no_memory(err);
+    if ((rc = wh_options_copy(&own, sizeof(own), options, err)) ||
+        (rc = adopt_options(client, uri, &own, err))) {
+        whdfs_disconnect(client);
+        return rc;
+    }
+    settings = &client->settings;
+    client->retry = (wh_retry_policy){settings->retry_attempts, settings->retry_delay_ms,
+                                      settings->retry_max_delay_ms, &client->canceled};
+    client->http_options =
+        (wh_http_options){settings->connect_timeout_ms, settings->read_timeout_ms,
+                          &client->canceled, own.on_request, own.context};
+    *out = client;
+    return WHDFS_OK;
+}
+
+static void fs_free(wh_fs *fs)
+{
+    if (!fs)
+        return;
+    wh_cluster_free(&fs->cluster);
+    free(fs->server);
+    free(fs);
+}
+
+void whdfs_disconnect(whdfs_client *client)
+{
+    if (!client)
+        return;
+    for (wh_fs *fs; (fs = client->file_systems);) {
+        client->file_systems = fs->next;
+        fs_free(fs);
+    }
+    wh_http_free(client->http);
+    wh_settings_free(&client->settings);
+    whdfs_config_free(client->config);
+    free(client->default_cluster);
+    free(client->user);
+    free(client->home);
+    free(client);
+}
+
+void whdfs_cancel(whdfs_client *client)
+{
+    client->canceled = true;
+}
+
+void whdfs_resume(whdfs_client *client)
+{
+    client->canceled = false;
+}
+
+const whdfs_config *whdfs_client_config(const whdfs_client *client)
+{
+    return client->config;
+}
+
+const char *whdfs_client_user(const whdfs_client *client)
+{
+    return client->user;
+}
+
+static int attach_server(wh_fs *fs, whdfs_error *err)
+{
+    whdfs_client *client = fs->client;
+    int64_t timeout = client->settings.read_timeout_ms;
+    int rc = client->http ? WHDFS_OK : wh_http_new(&client->http, &client->http_options, err);
+
+    if (rc)
+        return rc;
+    if (!(fs->server = calloc(1, sizeof(*fs->server))))
+        return wh_no_memory(err);
+    fs->ops = &wh_remote_ops;
+    fs->server->http = client->http;
+    fs->server->endpoints = &fs->cluster.endpoints;
+    fs->server->user = client->user;
+    fs->server->retry = &client->retry;
+    fs->server->give_up_ms = timeout ? wh_deadline(timeout, timeout) : WHDFS_FOREVER;
+    fs->server->lease_timeout_ms = client->settings.lease_timeout_ms;
+    return WHDFS_OK;
+}
+
+/* The next three run under the process lock. */
+static int add_fs(wh_fs **out, whdfs_client *client, const char *name, whdfs_error *err)
+{
+    wh_fs *fs = calloc(1, sizeof(*fs));
+    int rc;
+
+    if (!fs)
+        return wh_no_memory(err);
+    *fs = (wh_fs){.ops = &wh_local_ops, .client = client, .next = client->file_systems};
+    if ((rc = wh_cluster_find(&fs->cluster, client->config, name, err)) ||
+        (fs->cluster.endpoints.count && (rc = attach_server(fs, err)))) {
+        fs_free(fs);
+        return rc;
+    }
+    *out = client->file_systems = fs;
+    return WHDFS_OK;
+}
+
+static int find_default(whdfs_client *client, whdfs_error *err)
+{
+    return client->default_fs ? WHDFS_OK
+                              : add_fs(&client->default_fs, client, client->default_cluster, err);
+}
+
+static int find_fs(wh_fs **out, whdfs_client *client, const wh_uri *uri, whdfs_error *err)
+{
+    bool is_local = wh_uri_has_scheme(uri, "file");
+    char *name;
+    int rc = is_local ? WHDFS_OK : find_default(client, err);
+
+    if (!is_local && !uri->authority_length) {
+        *out = client->default_fs;
+        if (rc || !uri->scheme_length)
+            return rc;
+        /* A script's hdfs:///path means the cluster, however that is reached. */
+        if ((*out)->server &&
+            (wh_uri_has_scheme(uri, "hdfs") ||
+             strncasecmp((*out)->cluster.uri, uri->scheme, uri->scheme_length + 1) == 0))
+            return WHDFS_OK;
+    }
+    name = is_local ? strdup("file://")
+                    : wh_format("%.*s://%.*s", (int)uri->scheme_length, uri->scheme,
+                                (int)uri->authority_length, uri->authority);
+    if (!name)
+        return wh_no_memory(err);
+    for (*out = client->file_systems; *out && strcasecmp((*out)->cluster.uri, name) != 0;)
+        *out = (*out)->next;
+    rc = *out ? WHDFS_OK : add_fs(out, client, is_local ? "file:///" : name, err);
+    free(name);
+    return rc;
+}
+
+/* Not folded: "link/.." is for the system to resolve. */
+static char *local_path(const char *path)
+{
+    size_t length = strlen(path);
+
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    return length ? strndup(path, length) : strdup(".");
+}
+
+int wh_place_find(wh_place *out, whdfs_client *client, const char *path, whdfs_error *err)
+{
+    wh_uri uri = wh_uri_split(path);
+    int rc;
+
+    *out = (wh_place){0};
+    if (!*path)
+        return wh_fail(err, WHDFS_EINVAL, "the path is empty");
+    if (wh_uri_has_scheme(&uri, "file") && uri.authority_length &&
+        (uri.authority_length != strlen("localhost") ||
+         !wh_starts_with(uri.authority, "localhost")))
+        return wh_fail(err, WHDFS_EINVAL, "a file: path takes no host; write file:///path");
+    wh_process_lock();
+    rc = find_fs(&out->fs, client, &uri, err);
+    wh_process_unlock();
+    if (rc)
+        return rc;
+    out->path = out->fs->server ? wh_path_fold(client->home, uri.path) : local_path(uri.path);
+    return out->path ? WHDFS_OK : wh_no_memory(err);
+}
+
+int wh_place_find_hdfs(wh_place *out, whdfs_client *client, const char *path, whdfs_error *err)
+{
+    int rc = wh_place_find(out, client, path, err);
+
+    if (rc || out->fs->server)
+        return rc;
+    free(out->path);
+    out->path = NULL;
+    return wh_fail(err, WHDFS_ENOTSUP, "the local disk does not support this");
+}
+
+int wh_place_leave(wh_place *place, int rc, const char *operation, const char *path,
+                   whdfs_error *err)
+{
+    wh_uri uri = wh_uri_split(path);
+
+    free(place->path);
+    place->path = NULL;
+    if (memchr(uri.authority, '@', uri.authority_length))
+        path = uri.path; /* it may hold a password */
+    return wh_wrap(err, rc, "%s %s", operation, path);
+}
+
+int whdfs_resolve(char **out, whdfs_client *client, const char *path, whdfs_error *err)
+{
+    char *working_dir = NULL;
+    char *absolute = NULL;
+    wh_place place;
+    int rc = wh_place_find(&place, client, path, err);
+
+    *out = NULL;
+    if (!rc && *place.path != '/')
+        rc = wh_os_real_path(&working_dir, ".", err);
+    if (!rc && (!(absolute = wh_path_fold(working_dir ? working_dir : "/", place.path)) ||
+                !(*out = wh_format("%s%s", place.fs->cluster.uri, absolute))))
+        rc = wh_no_memory(err);
+    free(absolute);
+    free(working_dir);
+    return wh_place_leave(&place, rc, "resolve", path, err);
+}
+
+bool wh_fs_same(const wh_fs *a, const wh_fs *b)
+{
+    if (!a->server || !b->server)
+        return a->server == b->server;
+    for (size_t i = 0; i < a->cluster.endpoints.count; i++)
+        for (size_t j = 0; j < b->cluster.endpoints.count; j++)
+            if (strcasecmp(a->cluster.endpoints.items[i], b->cluster.endpoints.items[j]) == 0)
+                return true;
+    return false;
+}
+
+bool wh_fs_may_recover(const wh_fs *fs, int code)
+{
+    /* A DataNode reports a broken pipeline or a bad replica as a nameless failure. */
+    return code == WHDFS_EAGAIN ||
+           (fs->server && (code == WHDFS_ENETWORK || code == WHDFS_EPROTOCOL || code == WHDFS_EIO));
+}
+
+bool wh_fs_is_open(wh_fs *fs, const char *path)
+{
+    bool is_open = false;
+
+    return fs->server && !wh_webhdfs_is_open(&is_open, fs->server, path, NULL) && is_open;
+}

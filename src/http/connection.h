@@ -1,0 +1,28 @@
+/* libcurl's handles, kept between requests so that their connections are too. */
+#ifndef WH_HTTP_CONNECTION_H
+#define WH_HTTP_CONNECTION_H
+
+#include "http/http.h"
+
+#include <curl/curl.h>
+
+typedef struct wh_connection {
+    struct wh_connection *next;
+    CURLM *multi;
+    CURL *easy;
+    unsigned generation;
+} wh_connection;
+
+struct wh_http {
+    wh_http_options options;
+    struct curl_slist *headers;
+    wh_connection *idle; /* under the process lock */
+};
+
+/* The easy handle comes with the options that every request shares, and no others. */
+int wh_connection_take(wh_connection **out, wh_http *http, whdfs_error *err);
+/* Whether it was made before a fork, and so must be left alone. */
+bool wh_connection_is_inherited(const wh_connection *connection);
+void wh_connection_return(wh_http *http, wh_connection *connection);
+
+#endif

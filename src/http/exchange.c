@@ -1,0 +1,362 @@
+#include "http/connection.h"
+
+#include "util/clock.h"
+#include "util/path.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum {
+    BULK_BUFFER_SIZE = 256 * 1024,
+    CLEANUP_TIMEOUT_MS = 2000,
+    /* After an upload's last byte, the server still has to close the file. */
+    CLOSE_PATIENCE = 3
+};
+
+struct wh_exchange {
+    wh_http *http;
+    wh_connection *connection;
+    wh_request request;
+    int64_t started_ms;
+    char peer[272];
+
+    bool is_sent;
+    bool is_paused;
+    bool is_body_ended;
+    bool is_done;
+    bool has_moved; /* since the wait last looked */
+    CURLcode result;
+    char problem[CURL_ERROR_SIZE];
+
+    /* The caller's bytes, during wh_exchange_send. */
+    const char *outgoing;
+    size_t outgoing_size;
+
+    int status; /* set once all headers of the final reply are in */
+    wh_buf location;
+
+    /* The caller's buffer, during wh_exchange_read, and what libcurl gave beyond it. */
+    char *incoming;
+    size_t incoming_room;
+    size_t incoming_count;
+    wh_buf spill;
+    size_t spill_taken;
+};
+
+/* When a kept connection dies unanswered, libcurl resends on a new one. That could repeat a change.
+ */
+static int before_sending(void *context, char *peer_ip, char *own_ip, int peer_port, int own_port)
+{
+    wh_exchange *x = context;
+
+    (void)peer_ip, (void)own_ip, (void)peer_port, (void)own_port;
+    if (x->is_sent)
+        return CURL_PREREQFUNC_ABORT;
+    x->is_sent = x->has_moved = true;
+    return CURL_PREREQFUNC_OK;
+}
+
+static size_t give_body(char *buffer, size_t one, size_t room, void *context)
+{
+    wh_exchange *x = context;
+    size_t size = WH_MIN(one * room, x->outgoing_size);
+
+    if (!size) {
+        x->is_paused = !x->is_body_ended && x->request.body_length != 0;
+        return x->is_paused ? CURL_READFUNC_PAUSE : 0;
+    }
+    memcpy(buffer, x->outgoing, size);
+    x->outgoing += size;
+    x->outgoing_size -= size;
+    x->has_moved = true;
+    return size;
+}
+
+static size_t take_header(char *line, size_t one, size_t size, void *context)
+{
+    static const char location[] = "Location:";
+    wh_exchange *x = context;
+    size_t start = sizeof(location) - 1;
+    size_t end = size;
+    long status = 0;
+
+    while (end && strchr(" \t\r\n", line[end - 1]))
+        end--;
+    if (!end) {
+        curl_easy_getinfo(x->connection->easy, CURLINFO_RESPONSE_CODE, &status);
+        x->status = status >= 200 ? (int)status : 0;
+    } else if (end > start && strncasecmp(line, location, start) == 0) {
+        start += strspn(line + start, " \t");
+        wh_buf_truncate(&x->location, 0);
+        wh_buf_add(&x->location, line + start, end - start);
+    }
+    return x->location.failed ? 0 : one * size;
+}
+
+static size_t take_body(char *data, size_t one, size_t size, void *context)
+{
+    wh_exchange *x = context;
+    size_t direct = WH_MIN(size, x->incoming_room - x->incoming_count);
+
+    if (direct)
+        memcpy(x->incoming + x->incoming_count, data, direct);
+    x->incoming_count += direct;
+    if (size > direct)
+        wh_buf_add(&x->spill, data + direct, size - direct);
+    x->has_moved = true;
+    return x->spill.failed ? 0 : one * size;
+}
+
+static int set_options(wh_exchange *x, whdfs_error *err)
+{
+    const wh_request *request = &x->request;
+    CURL *easy = x->connection->easy;
+
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, x->problem);
+    curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, before_sending);
+    curl_easy_setopt(easy, CURLOPT_PREREQDATA, x);
+    curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, take_header);
+    curl_easy_setopt(easy, CURLOPT_HEADERDATA, x);
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, take_body);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, x);
+    if (*request->method == 'P') {
+        curl_easy_setopt(easy, CURLOPT_UPLOAD, 1L);
+        curl_easy_setopt(easy, CURLOPT_INFILESIZE_LARGE, (curl_off_t)request->body_length);
+        curl_easy_setopt(easy, CURLOPT_READFUNCTION, give_body);
+        curl_easy_setopt(easy, CURLOPT_READDATA, x);
+    }
+    if (request->is_bulk)
+        curl_easy_setopt(easy,
+                         request->body_length ? CURLOPT_UPLOAD_BUFFERSIZE : CURLOPT_BUFFERSIZE,
+                         (long)BULK_BUFFER_SIZE);
+    if (curl_easy_setopt(easy, CURLOPT_URL, request->url) ||
+        curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request->method) ||
+        curl_multi_add_handle(x->connection->multi, easy))
+        return wh_no_memory(err);
+    return WHDFS_OK;
+}
+
+static int transfer_failure(const wh_exchange *x, whdfs_error *err)
+{
+    const char *text = *x->problem ? x->problem : curl_easy_strerror(x->result);
+
+    switch (x->result) {
+    case CURLE_OUT_OF_MEMORY:
+    case CURLE_WRITE_ERROR:
+        return wh_no_memory(err);
+    case CURLE_OK:
+    case CURLE_GOT_NOTHING:
+    case CURLE_ABORTED_BY_CALLBACK:
+    case CURLE_SEND_FAIL_REWIND:
+        return wh_fail(err, WHDFS_ENETWORK, "%s closed the connection without a reply", x->peer);
+    case CURLE_COULDNT_CONNECT:
+        return wh_fail(err, WHDFS_ENETWORK, "cannot connect to %s", x->peer);
+    case CURLE_PEER_FAILED_VERIFICATION:
+    case CURLE_SSL_CACERT_BADFILE:
+        return wh_fail(err, WHDFS_EAUTH, "%s: %s", x->peer, text);
+    case CURLE_URL_MALFORMAT:
+        return wh_fail(err, WHDFS_EINVAL, "%s is not a usable address", x->peer);
+    default:
+        return wh_fail(err, WHDFS_ENETWORK, "%s: %s", x->peer, text);
+    }
+}
+
+static int check_patience(const wh_exchange *x, int64_t quiet_ms, whdfs_error *err)
+{
+    const wh_http_options *options = &x->http->options;
+    int64_t patience = x->request.body_length && x->is_body_ended ? CLOSE_PATIENCE : 1;
+
+    if (*options->canceled && (!x->request.is_cleanup || quiet_ms > CLEANUP_TIMEOUT_MS))
+        return wh_canceled(err);
+    if (x->is_sent && options->idle_timeout_ms && quiet_ms / patience > options->idle_timeout_ms)
+        return wh_fail(err, WHDFS_ENETWORK, "%s was silent for %.1f s", x->peer,
+                       (double)quiet_ms / 1000);
+    return WHDFS_OK;
+}
+
+/* The one wait. It ends well only when `is_ready` holds or the transfer is over. */
+static int drive(wh_exchange *x, bool (*is_ready)(const wh_exchange *), whdfs_error *err)
+{
+    CURLM *multi = x->connection->multi;
+    int64_t moved_ms = wh_clock_ms();
+    int running;
+    int rc;
+
+    if (wh_connection_is_inherited(x->connection))
+        return wh_fail(err, WHDFS_ENETWORK, "the connection belongs to the parent process");
+    if (x->is_paused && !x->is_done) {
+        x->is_paused = false;
+        curl_easy_pause(x->connection->easy, CURLPAUSE_CONT);
+    }
+    while (!x->is_done && !is_ready(x)) {
+        const CURLMsg *message;
+
+        if ((rc = check_patience(x, wh_clock_ms() - moved_ms, err)))
+            return rc;
+        x->has_moved = false;
+        if (curl_multi_perform(multi, &running))
+            return wh_no_memory(err);
+        if ((message = curl_multi_info_read(multi, &running))) {
+            x->is_done = true;
+            x->result = message->data.result;
+        } else if (x->has_moved) {
+            moved_ms = wh_clock_ms();
+        } else if (!is_ready(x) && curl_multi_poll(multi, NULL, 0, WH_CANCEL_POLL_MS, NULL)) {
+            return wh_fail(err, WHDFS_EIO, "cannot wait for %s", x->peer);
+        }
+    }
+    return WHDFS_OK;
+}
+
+static bool is_sent(const wh_exchange *x)
+{
+    return x->is_sent;
+}
+
+static bool is_answered(const wh_exchange *x)
+{
+    return x->status != 0;
+}
+
+static bool is_drained(const wh_exchange *x)
+{
+    return !x->outgoing_size || is_answered(x);
+}
+
+static bool has_received(const wh_exchange *x)
+{
+    return x->incoming_count != 0;
+}
+
+int wh_exchange_open(wh_exchange **out, wh_http *http, const wh_request *request, whdfs_error *err)
+{
+    wh_exchange *x = calloc(1, sizeof(*x) + strlen(request->url) + 1);
+    wh_uri uri = wh_uri_split(request->url);
+    int rc;
+
+    *out = NULL;
+    if (!x)
+        return wh_no_memory(err);
+    x->http = http;
+    x->request = *request;
+    x->request.url = memcpy(x + 1, request->url, strlen(request->url));
+    x->started_ms = wh_clock_ms();
+    snprintf(x->peer, sizeof(x->peer), "%.*s", (int)strcspn(uri.authority, "/?"), uri.authority);
+    if (!(rc = wh_connection_take(&x->connection, http, err)) && !(rc = set_options(x, err)))
+        rc = drive(x, is_sent, err);
+    if (x->is_sent) {
+        *out = x;
+        return WHDFS_OK;
+    }
+    if (!rc)
+        rc = transfer_failure(x, err);
+    wh_exchange_close(x);
+    return rc;
+}
+
+int wh_exchange_send(wh_exchange *exchange, const void *data, size_t size, whdfs_error *err)
+{
+    int rc;
+
+    exchange->outgoing = data;
+    exchange->outgoing_size = size;
+    rc = drive(exchange, is_drained, err);
+    if (!rc && exchange->outgoing_size)
+        rc = is_answered(exchange) ? WHDFS_END : transfer_failure(exchange, err);
+    exchange->outgoing_size = 0;
+    return rc;
+}
+
+int wh_exchange_reply(wh_reply *reply, wh_exchange *exchange, whdfs_error *err)
+{
+    int rc;
+
+    /* After an early answer the body stays unfinished, so that it cannot pass for whole. */
+    exchange->is_body_ended = !is_answered(exchange);
+    rc = drive(exchange, is_answered, err);
+    if (!rc && !is_answered(exchange))
+        rc = transfer_failure(exchange, err);
+    *reply = (wh_reply){exchange->status, wh_buf_text(&exchange->location)};
+    return rc;
+}
+
+int wh_exchange_read(size_t *count, wh_exchange *exchange, void *buffer, size_t size,
+                     whdfs_error *err)
+{
+    wh_buf *spill = &exchange->spill;
+    int rc;
+
+    if ((*count = WH_MIN(size, spill->length - exchange->spill_taken))) {
+        memcpy(buffer, spill->data + exchange->spill_taken, *count);
+        exchange->spill_taken += *count;
+        return WHDFS_OK;
+    }
+    wh_buf_truncate(spill, 0);
+    exchange->spill_taken = 0;
+    exchange->incoming = buffer;
+    exchange->incoming_room = size;
+    rc = drive(exchange, has_received, err);
+    *count = exchange->incoming_count;
+    exchange->incoming_room = exchange->incoming_count = 0;
+    return !rc && !*count && exchange->result ? transfer_failure(exchange, err) : rc;
+}
+
+int wh_exchange_read_all(wh_buf *body, wh_exchange *exchange, size_t limit, whdfs_error *err)
+{
+    char buffer[CURL_MAX_WRITE_SIZE];
+    size_t count;
+    int rc;
+
+    while (!(rc = wh_exchange_read(&count, exchange, buffer, sizeof(buffer), err)) && count) {
+        wh_buf_add(body, buffer, count);
+        if (body->failed)
+            return wh_no_memory(err);
+        if (body->length > limit)
+            return wh_fail(err, WHDFS_ELIMIT, "the reply of %s is larger than %zu bytes",
+                           exchange->peer, limit);
+    }
+    return rc;
+}
+
+const char *wh_exchange_peer(const wh_exchange *exchange)
+{
+    return exchange->peer;
+}
+
+static void report(const wh_exchange *x)
+{
+    static const char *const secrets[] = {"delegation=", "token=", "_="};
+    const wh_http_options *options = &x->http->options;
+    wh_buf url = {0};
+
+    for (const char *part = x->request.url; *part;) {
+        size_t length = strcspn(part, "?&");
+        size_t shown = length;
+
+        for (size_t i = 0; i < WH_COUNT(secrets); i++)
+            if (wh_starts_with(part, secrets[i]))
+                shown = strlen(secrets[i]);
+        wh_buf_printf(&url, "%.*s%s%.1s", (int)shown, part, shown < length ? "***" : "",
+                      part + length);
+        part += length + (part[length] != '\0');
+    }
+    options->on_request(&(whdfs_trace){x->request.method, wh_buf_text(&url), x->status,
+                                       wh_clock_ms() - x->started_ms},
+                        options->context);
+    wh_buf_free(&url);
+}
+
+void wh_exchange_close(wh_exchange *exchange)
+{
+    if (!exchange)
+        return;
+    if (exchange->connection)
+        wh_connection_return(exchange->http, exchange->connection);
+    if (exchange->http->options.on_request)
+        report(exchange);
+    wh_buf_free(&exchange->location);
+    wh_buf_free(&exchange->spill);
+    free(exchange);
+}

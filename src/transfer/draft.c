@@ -1,0 +1,195 @@
+#include "transfer/draft.h"
+
+#include "util/os.h"
+#include "util/path.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* No stock server has smaller blocks, and reading this much back is cheap if one does. */
+enum { SMALL_FILE_SIZE = 1 << 20 };
+
+int wh_layout_of_new_file(wh_layout *out, wh_fs *fs, int64_t block_size, whdfs_error *err)
+{
+    wh_server_defaults defaults = {0};
+    int rc = fs->server ? wh_webhdfs_defaults(&defaults, fs->server, err) : WHDFS_OK;
+
+    if (!block_size)
+        block_size = fs->client->settings.block_size;
+    *out = (wh_layout){.block_size = block_size ? block_size : defaults.block_size,
+                       .bytes_per_crc = defaults.bytes_per_crc,
+                       .is_crc32 = defaults.is_crc32};
+    return rc;
+}
+
+static char *hidden_path(const wh_draft_plan *plan)
+{
+    char *parent = plan->dir ? NULL : wh_path_parent(plan->target);
+    const char *dir = plan->dir ? plan->dir : parent;
+    char *path = dir ? wh_format("%s%s%s%016" PRIx64, dir, wh_path_separator(dir),
+                                 plan->prefix ? plan->prefix : WH_DRAFT_PREFIX, wh_os_random())
+                     : NULL;
+
+    free(parent);
+    return path;
+}
+
+int wh_draft_open(wh_draft *draft, const wh_draft_plan *plan, whdfs_error *err)
+{
+    wh_fs *fs = plan->fs;
+    const wh_settings *settings = &fs->client->settings;
+    const whdfs_create_options *options = &plan->options;
+    bool is_in_place = options->flags & WHDFS_IN_PLACE;
+    const char *problem = fs->server ? wh_path_hdfs_problem(plan->target) : NULL;
+    wh_layout layout = {.block_size =
+                            options->block_size ? options->block_size : settings->block_size};
+    wh_write_spec spec = {
+        .length = plan->length,
+        .replication =
+            options->replication ? options->replication : (unsigned)settings->replication,
+        .mode = options->mode ? options->mode : 0666,
+        .umask = (unsigned)settings->umask,
+        .overwrite = is_in_place && options->flags & WHDFS_OVERWRITE,
+        .make_parents = options->flags & WHDFS_MAKE_PARENTS,
+        /* A local rename can reach the disk before the data, leaving neither old nor new. */
+        .sync = options->flags & WHDFS_SYNC ||
+                (!fs->server && !is_in_place && options->flags & WHDFS_OVERWRITE),
+    };
+    char *path;
+    int rc;
+
+    *draft = (wh_draft){.plan = *plan};
+    draft->verify = fs->server && settings->verify && !(options->flags & WHDFS_NO_VERIFY);
+    if (problem)
+        return wh_fail(err, WHDFS_EINVAL, "%s", problem);
+    if (draft->verify && (plan->length < 0 || plan->length > SMALL_FILE_SIZE) &&
+        (rc = wh_layout_of_new_file(&layout, fs, options->block_size, err)))
+        return rc;
+    spec.block_size = layout.block_size;
+    wh_digest_start(&draft->digest, &layout);
+    if (!(path = is_in_place ? strdup(plan->target) : hidden_path(plan)))
+        return wh_no_memory(err);
+    if ((rc = fs->ops->write(&draft->flow, fs, path, &spec, err)))
+        free(path);
+    else
+        draft->path = path;
+    return rc;
+}
+
+/* The server's words name the hidden file, which the caller has never heard of. */
+static int speak_of_target(const wh_draft *draft, int rc, whdfs_error *err)
+{
+    const char *found = rc && err && rc != WHDFS_EEXIST ? strstr(err->message, draft->path) : NULL;
+
+    if (found) {
+        whdfs_error old = *err;
+
+        err->message[found - err->message] = '\0';
+        wh_error_suffix(err, "%s%s", draft->plan.target,
+                        old.message + (found - err->message) + strlen(draft->path));
+    }
+    return rc;
+}
+
+int wh_draft_write(wh_draft *draft, const void *data, size_t size, whdfs_error *err)
+{
+    if (draft->verify)
+        wh_digest_add(&draft->digest, data, size);
+    return speak_of_target(draft, draft->flow->write(draft->flow, data, size, err), err);
+}
+
+static void close_flow(wh_draft *draft)
+{
+    if (draft->flow)
+        draft->flow->close(draft->flow);
+    draft->flow = NULL;
+}
+
+int wh_draft_finish(wh_draft *draft, whdfs_error *err)
+{
+    int rc = draft->flow->finish(draft->flow, err);
+
+    close_flow(draft);
+    if (draft->verify && !rc)
+        rc = wh_verify_file(draft->plan.fs, draft->path, &draft->digest, err);
+    /* If only the reply was lost, the file is closed and whole. A pipe gets no second try. */
+    else if (draft->verify && rc == WHDFS_ENETWORK && draft->plan.length < 0 &&
+             !wh_verify_file(draft->plan.fs, draft->path, &draft->digest, NULL))
+        rc = WHDFS_OK;
+    return speak_of_target(draft, rc, err);
+}
+
+int wh_draft_publish(wh_draft *draft, whdfs_error *err)
+{
+    const wh_draft_plan *plan = &draft->plan;
+    uint64_t flags = plan->options.flags;
+    unsigned how = WH_RENAME_OWN_SOURCE | (flags & WHDFS_OVERWRITE ? WHDFS_RENAME_OVERWRITE : 0);
+    int rc = WHDFS_OK;
+
+    if (!(flags & WHDFS_IN_PLACE) &&
+        (rc = plan->fs->ops->rename(plan->fs, draft->path, plan->target, how, err)))
+        return rc;
+    free(draft->path);
+    draft->path = NULL;
+    return !plan->fs->server && flags & WHDFS_SYNC ? wh_os_sync_parent(plan->target, err) : rc;
+}
+
+void wh_draft_close(wh_draft *draft)
+{
+    close_flow(draft);
+    /* In place, the name may be another's: a refusal to overwrite can get lost on its way. */
+    if (draft->path && !(draft->plan.options.flags & WHDFS_IN_PLACE))
+        draft->plan.fs->ops->remove(draft->plan.fs, draft->path, WH_DELETE_OWN, NULL);
+    free(draft->path);
+    draft->path = NULL;
+}
+
+bool wh_draft_may_recover(const wh_fs *fs, int code)
+{
+    return wh_fs_may_recover(fs, code) || code == WHDFS_ECORRUPT;
+}
+
+int wh_draft_check_target(wh_fs *fs, const char *target, uint64_t flags, whdfs_error *err)
+{
+    whdfs_status status;
+    int rc = wh_fs_stat(&status, fs, target, err);
+
+    if (rc)
+        return rc == WHDFS_ENOENT ? WHDFS_OK : rc;
+    if (!(flags & WHDFS_OVERWRITE))
+        return wh_fail(err, WHDFS_EEXIST, "File exists");
+    if (status.type == WHDFS_DIRECTORY)
+        return wh_fail(err, WHDFS_EISDIR, "Is a directory");
+    if (status.type == WHDFS_SPECIAL && !(flags & WHDFS_IN_PLACE))
+        return wh_fail(err, WHDFS_EINVAL, "a device or pipe cannot be replaced");
+    return WHDFS_OK;
+}
+
+static bool is_abandoned(wh_fs *fs, const char *path, const whdfs_status *entry)
+{
+    bool is_open = false;
+
+    if (entry->type != WHDFS_FILE ||
+        wh_wall_ms() <= wh_deadline(entry->modified_ms, fs->client->settings.temp_max_age_ms))
+        return false;
+    /* HDFS does not update the time while a file is being written. */
+    return !fs->server || (!wh_webhdfs_is_open(&is_open, fs->server, path, NULL) && !is_open);
+}
+
+void wh_draft_sweep(wh_fs *fs, const char *dir)
+{
+    whdfs_status entry;
+    wh_cursor *cursor;
+
+    if (fs->ops->list(&cursor, fs, dir, WH_DRAFT_PREFIX, NULL))
+        return;
+    while (!cursor->next(&entry, cursor, NULL)) {
+        char *path = wh_path_join(dir, entry.name);
+
+        if (path && is_abandoned(fs, path, &entry))
+            fs->ops->remove(fs, path, WH_DELETE_OWN, NULL);
+        free(path);
+    }
+    cursor->close(cursor);
+}

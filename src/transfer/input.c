@@ -1,0 +1,96 @@
+/* The public input stream. */
+#include "fs/status.h"
+#include "transfer/source.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <whdfs/stream.h>
+
+struct whdfs_input {
+    wh_place place;
+    whdfs_status *status;
+    wh_source source;
+};
+
+int whdfs_open(whdfs_input **out, whdfs_client *client, const char *path, unsigned flags,
+               whdfs_error *err)
+{
+    whdfs_input *input = calloc(1, sizeof(*input));
+    int rc;
+
+    *out = NULL;
+    if (!input)
+        return wh_no_memory(err);
+    if (!(rc = wh_place_find(&input->place, client, path, err)) &&
+        !(rc = wh_place_stat(&input->status, &input->place, path, err)) &&
+        input->status->type == WHDFS_DIRECTORY)
+        rc = wh_fail(err, WHDFS_EISDIR, "Is a directory");
+    if (rc) {
+        wh_place_leave(&input->place, rc, "open", path, err);
+        whdfs_input_close(input);
+        return rc;
+    }
+    wh_source_open(&input->source, input->place.fs, input->place.path, input->status,
+                   client->settings.verify && !(flags & WHDFS_OPEN_NO_VERIFY));
+    *out = input;
+    return WHDFS_OK;
+}
+
+const whdfs_status *whdfs_input_status(const whdfs_input *input)
+{
+    return input->status;
+}
+
+int whdfs_read(size_t *count, whdfs_input *input, void *buffer, size_t size, whdfs_error *err)
+{
+    int rc = wh_source_read(count, &input->source, buffer, size, err);
+
+    return wh_wrap(err, rc, "read %s", input->status->path);
+}
+
+static int check_offset(int64_t offset, int64_t limit, whdfs_error *err)
+{
+    if (offset < 0 || offset > limit)
+        return wh_fail(err, WHDFS_EINVAL, "offset %" PRId64 " is outside the file", offset);
+    return WHDFS_OK;
+}
+
+int whdfs_pread(size_t *count, whdfs_input *input, void *buffer, size_t size, int64_t offset,
+                whdfs_error *err)
+{
+    int64_t length = input->status->length;
+    wh_range range = {input->place.fs, input->place.path, input->status, .position = offset};
+    int rc = check_offset(offset, INT64_MAX, err);
+
+    *count = 0;
+    if (!rc && offset < length) {
+        range.end = offset + (int64_t)WH_MIN(size, (uint64_t)(length - offset));
+        rc = wh_range_fill(count, &range, buffer, size, err);
+        wh_range_close(&range);
+    }
+    return wh_wrap(err, rc, "read %s", input->status->path);
+}
+
+int whdfs_seek(whdfs_input *input, int64_t offset, whdfs_error *err)
+{
+    int rc = check_offset(offset, input->status->length, err);
+
+    if (!rc)
+        wh_source_seek(&input->source, offset);
+    return wh_wrap(err, rc, "seek in %s", input->status->path);
+}
+
+int64_t whdfs_tell(const whdfs_input *input)
+{
+    return input->source.range.position;
+}
+
+void whdfs_input_close(whdfs_input *input)
+{
+    if (!input)
+        return;
+    wh_source_close(&input->source);
+    whdfs_status_free(input->status);
+    free(input->place.path);
+    free(input);
+}

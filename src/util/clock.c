@@ -1,0 +1,64 @@
+#include "util/clock.h"
+
+#include "util/os.h"
+
+#include <time.h>
+
+static int64_t read_clock(clockid_t clock)
+{
+    struct timespec now;
+
+    clock_gettime(clock, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+int64_t wh_wall_ms(void)
+{
+    return read_clock(CLOCK_REALTIME);
+}
+
+int64_t wh_clock_ms(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+int64_t wh_deadline(int64_t from_ms, int64_t duration_ms)
+{
+    int64_t sum;
+
+    return __builtin_add_overflow(from_ms, duration_ms, &sum) || duration_ms == WHDFS_FOREVER
+               ? WHDFS_FOREVER
+               : sum;
+}
+
+int wh_sleep(int64_t duration_ms, const atomic_bool *canceled, whdfs_error *err)
+{
+    int64_t end = wh_deadline(wh_clock_ms(), duration_ms);
+
+    while (!*canceled) {
+        int64_t left = end - wh_clock_ms();
+
+        if (left <= 0)
+            return WHDFS_OK;
+        nanosleep(&(struct timespec){.tv_nsec = WH_MIN(left, WH_CANCEL_POLL_MS) * 1000000}, NULL);
+    }
+    return wh_canceled(err);
+}
+
+int wh_retry_pause(wh_retry *retry, whdfs_error *err)
+{
+    const wh_retry_policy *policy = retry->policy;
+    int64_t delay = WH_MIN(policy->delay_ms, policy->max_delay_ms);
+
+    for (int64_t i = WH_MIN(retry->failures, 62); i > 0; i--)
+        delay = delay > policy->max_delay_ms / 2 ? policy->max_delay_ms : delay * 2;
+    retry->failures++;
+    /* Thousands of hosts lose one NameNode in the same moment; they must not return together. */
+    delay -= (int64_t)(wh_os_random() % (uint64_t)(delay / 2 + 1));
+    return wh_sleep(delay, policy->canceled, err);
+}
+
+int wh_retry_after(wh_retry *retry, int failure, whdfs_error *err)
+{
+    return retry->failures + 1 >= retry->policy->attempts ? failure : wh_retry_pause(retry, err);
+}

@@ -1,0 +1,94 @@
+#include "util/process.h"
+
+#include "util/buf.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+static pthread_once_t once = PTHREAD_ONCE_INIT;
+static atomic_uint generation;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int *sockets;
+static size_t socket_count;
+
+static void before_fork(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void after_fork_in_child(void)
+{
+    while (socket_count)
+        close(sockets[--socket_count]);
+    generation++;
+    pthread_mutex_unlock(&lock);
+}
+
+static void watch_forks(void)
+{
+    pthread_atfork(before_fork, wh_process_unlock, after_fork_in_child);
+}
+
+void wh_process_lock(void)
+{
+    pthread_once(&once, watch_forks);
+    pthread_mutex_lock(&lock);
+}
+
+void wh_process_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+unsigned wh_process_generation(void)
+{
+    pthread_once(&once, watch_forks);
+    return generation;
+}
+
+int wh_socket_open(int family, int type, int protocol)
+{
+    int fd = -1;
+    int *grown;
+
+    wh_process_lock();
+    if ((grown = wh_array_grow(sockets, socket_count, sizeof(*sockets)))) {
+        sockets = grown;
+        if ((fd = socket(family, type | SOCK_CLOEXEC, protocol)) >= 0)
+            sockets[socket_count++] = fd;
+    }
+    wh_process_unlock();
+    return fd;
+}
+
+int wh_socket_close(int fd)
+{
+    int result;
+
+    wh_process_lock();
+    for (size_t i = 0; i < socket_count; i++)
+        if (sockets[i] == fd)
+            sockets[i] = sockets[--socket_count];
+    result = close(fd);
+    wh_process_unlock();
+    return result;
+}
+
+int wh_thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
+{
+    sigset_t all;
+    sigset_t old;
+    int result;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &old);
+    result = pthread_create(thread, NULL, run, argument);
+    pthread_sigmask(SIG_SETMASK, &old, NULL);
+    errno = result;
+    return result;
+}

@@ -1,0 +1,286 @@
+/*
+ * (1) A request that changes data is sent again only if the server never saw it,
+ *     refused it outright, or a probe has shown that it had no effect.
+ * (2) The first step of a transfer has no body, and changes nothing.
+ */
+#include "webhdfs/call.h"
+
+#include "util/path.h"
+#include "webhdfs/reply.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define API_ROOT "/webhdfs/v1"
+
+/* Enough for the block locations of a file at Hadoop's limit of 10,000 blocks. */
+enum { REPLY_LIMIT = 64 << 20 };
+
+/* What is known about one attempt besides its result. */
+typedef struct attempt {
+    wh_exchange *exchange;
+    bool reached_namenode;
+    whdfs_error error;
+} attempt;
+
+void wh_call_text(wh_call *call, const char *name, const char *value)
+{
+    if (!value)
+        return;
+    wh_buf_printf(&call->query, "&%s=", name);
+    wh_buf_add_encoded(&call->query, value, "/");
+}
+
+void wh_call_number(wh_call *call, const char *name, int64_t value)
+{
+    wh_buf_printf(&call->query, "&%s=%" PRId64, name, value);
+}
+
+void wh_call_mode(wh_call *call, unsigned mode, unsigned umask)
+{
+    wh_buf_printf(&call->query, "&permission=%o", mode & ~umask);
+    /* Takes the other's place below a default ACL. */
+    if (mode & umask)
+        wh_buf_printf(&call->query, "&unmaskedpermission=%o", mode);
+}
+
+bool wh_call_may_pass(int code)
+{
+    return code == WHDFS_ENETWORK || code == WHDFS_EAGAIN || code == WHDFS_EPROTOCOL;
+}
+
+static void add_path(wh_buf *url, const char *path)
+{
+    wh_buf_add_text(url, API_ROOT);
+    wh_buf_add_encoded(url, path, "/=");
+}
+
+static bool is_ascii(const char *text)
+{
+    while (*text && (unsigned char)*text < 0x80)
+        text++;
+    return !*text;
+}
+
+static int datanode_url(wh_buf *url, const wh_call *call, const char *location, whdfs_error *err)
+{
+    const char *root = strstr(location, API_ROOT "/");
+    const char *query = strchr(location, '?');
+    bool was_secure = wh_starts_with(url->data, "https:");
+
+    if (!wh_starts_with(location, "https://") &&
+        (was_secure || !wh_starts_with(location, "http://")))
+        return wh_fail(err, WHDFS_ECONFIG, "the server redirects to an address that is not %s",
+                       was_secure ? "https" : "http");
+    wh_buf_truncate(url, 0);
+    /* The NameNode puts the path into Unicode's composed form, which may name another file. */
+    if (root && query > root && !is_ascii(call->path)) {
+        wh_buf_add(url, location, (size_t)(root - location));
+        add_path(url, call->path);
+        location = query;
+    }
+    wh_buf_add_text(url, location);
+    return wh_buf_check(url, err);
+}
+
+static int expect_success(attempt *try, const wh_reply *reply)
+{
+    if (reply->status / 100 == 2)
+        return WHDFS_OK;
+    return wh_reply_failure(try->exchange, reply->status, &try->error);
+}
+
+static int follow_redirect(attempt *try, const wh_call *call, wh_buf *url, const char *location)
+{
+    const wh_op_spec *op = &wh_ops[call->op];
+    wh_request request = {op->method, NULL, call->body_length, call->op != WH_OP_CHECKSUM, false};
+    wh_buf ignored = {0};
+    wh_reply reply;
+    int rc = datanode_url(url, call, location, &try->error);
+
+    /* Reading to the end lets the connection be kept. */
+    wh_exchange_read_all(&ignored, try->exchange, UINT16_MAX, NULL);
+    wh_buf_free(&ignored);
+    wh_exchange_close(try->exchange);
+    try->exchange = NULL;
+    request.url = url->data;
+    if (rc)
+        return rc;
+    if ((rc = wh_exchange_open(&try->exchange, call->server->http, &request, &try->error))) {
+        if (rc == WHDFS_ENETWORK)
+            wh_error_suffix(&try->error, ", the DataNode that the NameNode chose");
+        return rc;
+    }
+    if (op->traits & WH_UPLOADS || (rc = wh_exchange_reply(&reply, try->exchange, &try->error)))
+        return rc;
+    return expect_success(try, &reply);
+}
+
+static int ask_endpoint(attempt *try, const wh_call *call, const char *endpoint)
+{
+    const wh_op_spec *op = &wh_ops[call->op];
+    wh_request request = {.method = op->method, .is_cleanup = call->is_cleanup};
+    wh_buf url = {0};
+    wh_reply reply;
+    int rc;
+
+    wh_buf_add_text(&url, endpoint);
+    add_path(&url, call->path);
+    wh_buf_printf(&url, "?op=%s%s&user.name=", op->name, wh_buf_text(&call->query));
+    wh_buf_add_encoded(&url, call->server->user, "");
+    request.url = url.data;
+    if ((rc = wh_buf_check(&url, &try->error)) ||
+        (rc = wh_exchange_open(&try->exchange, call->server->http, &request, &try->error)))
+        goto done;
+    try->reached_namenode = true;
+    if ((rc = wh_exchange_reply(&reply, try->exchange, &try->error)))
+        goto done;
+    if (reply.status == 307 && op->traits & WH_VIA_DATANODE)
+        rc = follow_redirect(try, call, &url, reply.location);
+    else if (!(rc = expect_success(try, &reply)) && op->traits & WH_UPLOADS)
+        rc = wh_fail(&try->error, WHDFS_EPROTOCOL, "%s gave no address to send the data to",
+                     wh_exchange_peer(try->exchange));
+done:
+    wh_buf_free(&url);
+    return rc;
+}
+
+static int missing_op(const wh_call *call, whdfs_error *err)
+{
+    const wh_op_spec *op = &wh_ops[call->op];
+
+    call->server->missing_ops |= UINT64_C(1) << call->op;
+    wh_error_set(err, WHDFS_ENOTSUP, "the server does not support %s", op->name);
+    if (op->since)
+        wh_error_suffix(err, ", which needs Hadoop %s or later", op->since);
+    return WHDFS_ENOTSUP;
+}
+
+/* Goes round the NameNodes for as long as it is certain that none has acted. */
+static int start(attempt *try, const wh_call *call)
+{
+    wh_webhdfs *server = call->server;
+    size_t count = server->endpoints->count;
+    size_t first = server->current_endpoint;
+    const char *problem = wh_path_hdfs_problem(call->path);
+    int rc = WHDFS_EIO;
+
+    try->exchange = NULL;
+    try->reached_namenode = false;
+    if (problem)
+        return wh_fail(&try->error, WHDFS_EINVAL, "%s", problem);
+    if (call->query.failed)
+        return wh_no_memory(&try->error);
+    if (server->missing_ops >> call->op & 1)
+        return missing_op(call, &try->error);
+    for (size_t i = 0; i < count; i++) {
+        size_t index = (first + i) % count;
+
+        try->reached_namenode = false;
+        if (!(rc = ask_endpoint(try, call, server->endpoints->items[index])))
+            return WHDFS_OK;
+        wh_exchange_close(try->exchange);
+        try->exchange = NULL;
+        if (rc != WHDFS_ENETWORK && !wh_reply_is_standby(&try->error))
+            break;
+        server->current_endpoint = (index + 1) % count;
+        if (rc == WHDFS_ENETWORK && try->reached_namenode)
+            break;
+    }
+    return wh_reply_lacks_op(&try->error) ? missing_op(call, &try->error) : rc;
+}
+
+int wh_call_stream(wh_exchange **out, wh_call *call, whdfs_error *err)
+{
+    attempt try;
+    int rc = start(&try, call);
+
+    *out = try.exchange;
+    wh_buf_free(&call->query);
+    return wh_pass(err, rc, &try.error);
+}
+
+static int run_once(cJSON **reply, attempt *try, wh_call *call)
+{
+    wh_buf body = {0};
+    int rc;
+
+    *reply = NULL;
+    call->said_false = false;
+    if (!(rc = start(try, call)))
+        rc = wh_exchange_read_all(&body, try->exchange, REPLY_LIMIT, &try->error);
+    if (!rc && body.length && !(*reply = cJSON_Parse(body.data)))
+        rc = wh_fail(&try->error, WHDFS_EPROTOCOL, "the reply of %s is not JSON; is it WebHDFS?",
+                     wh_exchange_peer(try->exchange));
+    if (wh_ops[call->op].traits & WH_FALSE_IS_FAILURE &&
+        cJSON_IsFalse(wh_json_get(*reply, "boolean"))) {
+        call->said_false = true;
+        rc = wh_fail(&try->error, WHDFS_EIO, "the server refused, and gave no reason");
+        cJSON_Delete(*reply);
+        *reply = NULL;
+    }
+    wh_exchange_close(try->exchange);
+    wh_buf_free(&body);
+    return rc;
+}
+
+/* Whether a failure leaves it open if the request took effect. */
+static bool is_unanswered(const attempt *try, int rc)
+{
+    return try->reached_namenode && (rc == WHDFS_ENETWORK || rc == WHDFS_EPROTOCOL ||
+                                     rc == WHDFS_ECANCELED || rc == WHDFS_ENOMEM);
+}
+
+/* A gateway reports its own lost reply as a nameless IOException. */
+static bool is_vague(const attempt *try, int rc)
+{
+    return rc == WHDFS_EIO && *try->error.exception;
+}
+
+static int uncertain(whdfs_error *error)
+{
+    wh_error_suffix(error, "; the change may or may not have been made");
+    return wh_recode(error, WHDFS_EUNCERTAIN);
+}
+
+static int run_with_retries(cJSON **reply, attempt *try, wh_call *call)
+{
+    bool is_change = !(wh_ops[call->op].traits & WH_REPEATABLE);
+    int64_t deadline = wh_deadline(wh_clock_ms(), call->server->give_up_ms);
+    wh_retry retry = {.policy = call->server->retry};
+    bool in_doubt = false;
+    int rc;
+
+    while ((rc = run_once(reply, try, call)) && !call->is_cleanup) {
+        bool is_done = false;
+
+        in_doubt |= is_change && is_unanswered(try, rc);
+        /* Also after a refusal: the earlier request may have arrived late, just before this one. */
+        if (in_doubt || (call->probe && is_vague(try, rc))) {
+            if (!call->probe || call->probe(&is_done, call->probe_context, NULL))
+                return uncertain(&try->error);
+            if (is_done)
+                return WHDFS_OK;
+        }
+        if (!wh_call_may_pass(rc) && rc != WHDFS_ECANCELED)
+            break;
+        if (wh_clock_ms() > deadline || (rc = wh_retry_after(&retry, rc, &try->error)))
+            return in_doubt ? uncertain(&try->error) : rc;
+    }
+    return rc;
+}
+
+int wh_call_run(cJSON **reply, wh_call *call, whdfs_error *err)
+{
+    attempt try;
+    cJSON *json;
+    int rc = run_with_retries(&json, &try, call);
+
+    if (reply)
+        *reply = json;
+    else
+        cJSON_Delete(json);
+    wh_buf_free(&call->query);
+    return wh_pass(err, rc, &try.error);
+}

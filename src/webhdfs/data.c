@@ -1,0 +1,117 @@
+/* The bodies of OPEN, CREATE and APPEND. */
+#include "webhdfs/call.h"
+#include "webhdfs/reply.h"
+
+#include <stdlib.h>
+
+typedef struct download {
+    wh_inflow base;
+    wh_exchange *exchange;
+} download;
+
+typedef struct upload {
+    wh_outflow base;
+    wh_exchange *exchange;
+} upload;
+
+static int download_read(size_t *count, wh_inflow *self, void *buffer, size_t size,
+                         whdfs_error *err)
+{
+    return wh_exchange_read(count, ((download *)self)->exchange, buffer, size, err);
+}
+
+static void download_close(wh_inflow *self)
+{
+    wh_exchange_close(((download *)self)->exchange);
+    free(self);
+}
+
+int wh_webhdfs_read(wh_inflow **out, wh_webhdfs *server, const char *path, int64_t offset,
+                    int64_t length, whdfs_error *err)
+{
+    wh_call call = {.server = server, .op = WH_OP_OPEN, .path = path};
+    download *flow = malloc(sizeof(*flow));
+    int rc;
+
+    *out = NULL;
+    if (!flow)
+        return wh_no_memory(err);
+    flow->base = (wh_inflow){download_read, download_close};
+    if (offset)
+        wh_call_number(&call, "offset", offset);
+    if (length >= 0)
+        wh_call_number(&call, "length", length);
+    if ((rc = wh_call_stream(&flow->exchange, &call, err)))
+        free(flow);
+    else
+        *out = &flow->base;
+    return rc;
+}
+
+static int upload_finish(wh_outflow *self, whdfs_error *err)
+{
+    wh_exchange *exchange = ((upload *)self)->exchange;
+    whdfs_error failure;
+    wh_reply reply;
+    int rc = wh_exchange_reply(&reply, exchange, err);
+
+    if (rc || reply.status / 100 == 2)
+        return rc;
+    rc = wh_reply_failure(exchange, reply.status, &failure);
+    return wh_pass(err, rc, &failure);
+}
+
+static int upload_write(wh_outflow *self, const void *data, size_t size, whdfs_error *err)
+{
+    wh_exchange *exchange = ((upload *)self)->exchange;
+    int rc = wh_exchange_send(exchange, data, size, err);
+
+    if (rc != WHDFS_END || (rc = upload_finish(self, err)))
+        return rc;
+    return wh_fail(err, WHDFS_EPROTOCOL, "%s claimed success before it had all the data",
+                   wh_exchange_peer(exchange));
+}
+
+static void upload_close(wh_outflow *self)
+{
+    wh_exchange_close(((upload *)self)->exchange);
+    free(self);
+}
+
+/* HttpFS has other defaults than the NameNode, so nothing that matters is left out. */
+static void add_create_parameters(wh_call *call, const wh_write_spec *spec)
+{
+    wh_call_text(call, "overwrite", spec->overwrite ? "true" : "false");
+    wh_call_text(call, "createparent", spec->make_parents ? "true" : "false");
+    wh_call_mode(call, spec->mode, spec->umask);
+    if (spec->block_size)
+        wh_call_number(call, "blocksize", spec->block_size);
+    if (spec->replication)
+        wh_call_number(call, "replication", spec->replication);
+    if (spec->sync)
+        wh_call_text(call, "createflag",
+                     spec->overwrite ? "CREATE,OVERWRITE,SYNC_BLOCK" : "CREATE,SYNC_BLOCK");
+}
+
+int wh_webhdfs_write(wh_outflow **out, wh_webhdfs *server, const char *path,
+                     const wh_write_spec *spec, whdfs_error *err)
+{
+    wh_call call = {.server = server,
+                    .op = spec->append ? WH_OP_APPEND : WH_OP_CREATE,
+                    .path = path,
+                    .body_length = spec->length};
+    upload *flow = malloc(sizeof(*flow));
+    int rc;
+
+    *out = NULL;
+    if (!flow)
+        return wh_no_memory(err);
+    flow->base = (wh_outflow){upload_write, upload_finish, upload_close};
+    if (!spec->append)
+        add_create_parameters(&call, spec);
+    if ((rc = wh_call_stream(&flow->exchange, &call, err)))
+        free(flow);
+    else
+        *out = &flow->base;
+    return rc;
+}

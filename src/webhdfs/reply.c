@@ -1,0 +1,213 @@
+#include "webhdfs/reply.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FAILURE_BODY_LIMIT = 1 << 20, SHOWN_MESSAGE_LIMIT = 1200 };
+
+/*
+ * The first row that fits decides; the HTTP status says little. A DataNode or HttpFS
+ * that relays a NameNode's failure may lose its name, so some rows look at the message.
+ */
+static const struct failure_kind {
+    const char *exception; /* NULL fits any */
+    const char *phrase;    /* likewise */
+    int code;
+} failure_kinds[] = {
+    {"FileNotFoundException", "Path is not a file", WHDFS_EISDIR},
+    {"FileNotFoundException", NULL, WHDFS_ENOENT},
+    {"FileAlreadyExistsException", NULL, WHDFS_EEXIST},
+    {"ParentNotDirectoryException", NULL, WHDFS_ENOTDIR},
+    {"PathIsNotDirectoryException", NULL, WHDFS_ENOTDIR},
+    {"PathIsNotEmptyDirectoryException", NULL, WHDFS_ENOTEMPTY},
+    {"AccessControlException", "(is not a directory)", WHDFS_ENOTDIR},
+    {"AccessControlException", NULL, WHDFS_EACCES},
+    {"SnapshotAccessControlException", NULL, WHDFS_EACCES},
+    {"AuthorizationException", NULL, WHDFS_EACCES},
+    {"NSQuotaExceededException", NULL, WHDFS_ENOSPC},
+    {"DSQuotaExceededException", NULL, WHDFS_ENOSPC},
+    {"QuotaByStorageTypeExceededException", NULL, WHDFS_ENOSPC},
+    {"MaxDirectoryItemsExceededException", NULL, WHDFS_ENOSPC},
+    {"PathComponentTooLongException", NULL, WHDFS_EINVAL},
+    {"InvalidPathException", NULL, WHDFS_EINVAL},
+    {"SafeModeException", NULL, WHDFS_ESAFEMODE},
+    {"StandbyException", NULL, WHDFS_EAGAIN},
+    {"ObserverRetryOnActiveException", NULL, WHDFS_EAGAIN},
+    {"RetriableException", "Name node is in safe mode", WHDFS_ESAFEMODE},
+    {"RetriableException", NULL, WHDFS_EAGAIN},
+    {"NotReplicatedYetException", NULL, WHDFS_EAGAIN},
+    {"AlreadyBeingCreatedException", NULL, WHDFS_EBUSY},
+    {"RecoveryInProgressException", NULL, WHDFS_EBUSY},
+    {"UnsupportedOperationException", NULL, WHDFS_ENOTSUP},
+    {"QueryParamException", NULL, WHDFS_ENOTSUP},
+    {"IllegalArgumentException", "webhdfs parameter \"op\"", WHDFS_ENOTSUP},
+    {"IllegalArgumentException", NULL, WHDFS_EINVAL},
+    {"HadoopIllegalArgumentException", NULL, WHDFS_EINVAL},
+    {"SecurityException", "StandbyException", WHDFS_EAGAIN},
+    {"SecurityException", NULL, WHDFS_EAUTH},
+    {"AuthenticationException", NULL, WHDFS_EAUTH},
+    {"InvalidToken", NULL, WHDFS_EAUTH},
+    {NULL, "lease is currently owned by", WHDFS_EBUSY},
+    {NULL, "already the current lease holder", WHDFS_EBUSY},
+    {NULL, "recovery is in progress", WHDFS_EBUSY},
+    {NULL, "is under construction", WHDFS_EBUSY},
+    {NULL, "Failed to replace a bad datanode", WHDFS_ENOTSUP},
+    {NULL, "Cannot truncate to a larger file size", WHDFS_EINVAL},
+    {NULL, "File does not exist", WHDFS_ENOENT},
+    {NULL, "Permission denied: user=", WHDFS_EACCES},
+    {NULL, "Name node is in safe mode", WHDFS_ESAFEMODE},
+    {NULL, "maximum path component name limit", WHDFS_EINVAL},
+    {NULL, "Pathname too long", WHDFS_EINVAL},
+    {NULL, "The directory item limit", WHDFS_ENOSPC},
+    {NULL, "not sufficiently replicated", WHDFS_EAGAIN},
+    {NULL, "Failed to find datanode", WHDFS_EAGAIN},
+    {NULL, "out of the range [0, ", WHDFS_ECHANGED},
+};
+
+static int code_of(const char *exception, const char *message)
+{
+    for (size_t i = 0; i < WH_COUNT(failure_kinds); i++) {
+        const struct failure_kind *kind = &failure_kinds[i];
+
+        if ((!kind->exception || strcmp(exception, kind->exception) == 0) &&
+            (!kind->phrase || strstr(message, kind->phrase)))
+            return kind->code;
+    }
+    return WHDFS_EIO;
+}
+
+/* The rest is a stack trace. */
+static int first_line(const char *text)
+{
+    return (int)WH_MIN(strcspn(text, "\r\n"), SHOWN_MESSAGE_LIMIT);
+}
+
+/* From an authentication filter, a proxy, or something that is not WebHDFS at all. */
+static int foreign_failure(const char *body, int status, const char *peer, whdfs_error *err)
+{
+    if (status == 401 || status == 403)
+        return wh_fail(err, WHDFS_EAUTH, "%s refused the login (HTTP %d)", peer, status);
+    if (status >= 500 || status == 408 || status == 429)
+        return wh_fail(err, WHDFS_ENETWORK, "%s answered HTTP %d", peer, status);
+    if (strstr(body, "Hadoop IPC port"))
+        return wh_fail(err, WHDFS_ECONFIG,
+                       "%s is the NameNode's RPC port; use its HTTP port, usually 9870", peer);
+    if (status == 400 || status == 413 || status == 414 || status == 431)
+        return wh_fail(err, WHDFS_EINVAL,
+                       "%s refused the request as malformed or too long (HTTP %d)", peer, status);
+    return wh_fail(err, WHDFS_ECONFIG, "%s answered HTTP %d; is it a WebHDFS address?", peer,
+                   status);
+}
+
+int wh_reply_classify(const char *body, int status, const char *peer, whdfs_error *err)
+{
+    cJSON *json = cJSON_Parse(body);
+    const cJSON *remote = wh_json_get(json, "RemoteException");
+    const char *exception = wh_json_text(remote, "exception");
+    const char *message = wh_json_text(remote, "message");
+    int rc;
+
+    if (exception) {
+        if (!message || !first_line(message))
+            message = exception;
+        rc = code_of(exception, message);
+        wh_error_set(err, rc, "%.*s", first_line(message), message);
+        snprintf(err->exception, sizeof(err->exception), "%s", exception);
+    } else {
+        rc = foreign_failure(body, status, peer, err);
+    }
+    cJSON_Delete(json);
+    return rc;
+}
+
+int wh_reply_failure(wh_exchange *exchange, int status, whdfs_error *err)
+{
+    wh_buf body = {0};
+    int rc = wh_exchange_read_all(&body, exchange, FAILURE_BODY_LIMIT, err);
+
+    /* A server that refuses an upload may reset the connection right after its whole answer. */
+    if (!rc || rc == WHDFS_ELIMIT || wh_ends_with(wh_buf_text(&body), "}}"))
+        rc = wh_reply_classify(wh_buf_text(&body), status, wh_exchange_peer(exchange), err);
+    wh_buf_free(&body);
+    return wh_as_failure(rc);
+}
+
+bool wh_reply_lacks_op(const whdfs_error *err)
+{
+    return err->code == WHDFS_ENOTSUP && (strstr(err->message, "parameter \"op\"") ||
+                                          strcmp(err->exception, "QueryParamException") == 0);
+}
+
+bool wh_reply_is_standby(const whdfs_error *err)
+{
+    return err->code == WHDFS_EAGAIN &&
+           (strstr(err->exception, "Standby") || strstr(err->exception, "Observer") ||
+            strstr(err->message, "StandbyException"));
+}
+
+const cJSON *wh_json_get(const cJSON *object, const char *name)
+{
+    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, name) : NULL;
+}
+
+const char *wh_json_text(const cJSON *object, const char *name)
+{
+    return cJSON_GetStringValue(wh_json_get(object, name));
+}
+
+int64_t wh_json_number(const cJSON *object, const char *name, int64_t otherwise)
+{
+    const cJSON *item = wh_json_get(object, name);
+
+    if (!cJSON_IsNumber(item) || item->valuedouble < -0x1p63 || item->valuedouble > 0x1p63)
+        return otherwise;
+    /* The root's quota is 2^63-1, which a double rounds up. */
+    return item->valuedouble == 0x1p63 ? INT64_MAX : (int64_t)item->valuedouble;
+}
+
+static unsigned flags_of(const cJSON *json)
+{
+    static const struct {
+        const char *name;
+        unsigned flag;
+    } bits[] = {{"aclBit", WHDFS_HAS_ACL},
+                {"encBit", WHDFS_ENCRYPTED},
+                {"ecBit", WHDFS_ERASURE_CODED},
+                {"snapshotEnabled", WHDFS_SNAPSHOTTABLE}};
+    unsigned flags = 0;
+
+    for (const cJSON *item = json->child; item; item = item->next)
+        for (size_t i = 0; item->type == cJSON_True && i < WH_COUNT(bits); i++)
+            if (strcmp(item->string, bits[i].name) == 0)
+                flags |= bits[i].flag;
+    return flags;
+}
+
+int wh_json_status(whdfs_status *out, const cJSON *json, whdfs_error *err)
+{
+    const char *type = wh_json_text(json, "type");
+    const char *mode = wh_json_text(json, "permission");
+    int64_t replication = wh_json_number(json, "replication", 0);
+
+    *out = (whdfs_status){
+        .name = wh_json_text(json, "pathSuffix"),
+        .owner = wh_json_text(json, "owner"),
+        .group = wh_json_text(json, "group"),
+        .length = wh_json_number(json, "length", -1),
+        .block_size = wh_json_number(json, "blockSize", 0),
+        .modified_ms = wh_json_number(json, "modificationTime", 0),
+        .accessed_ms = wh_json_number(json, "accessTime", 0),
+        .id = (uint64_t)wh_json_number(json, "fileId", 0),
+        .replication = (unsigned)replication,
+    };
+    if (!type || !mode || !out->owner || !out->group || out->length < 0 || out->block_size < 0 ||
+        replication < 0 || replication > INT16_MAX)
+        return wh_reply_malformed(err, "file status");
+    out->path = out->name = out->name ? out->name : "";
+    out->mode = (unsigned)strtoul(mode, NULL, 8) & 01777;
+    out->flags = flags_of(json);
+    if (strcmp(type, "FILE") != 0)
+        out->type = strcmp(type, "DIRECTORY") == 0 ? WHDFS_DIRECTORY : WHDFS_SYMLINK;
+    return WHDFS_OK;
+}

@@ -1,0 +1,88 @@
+/*
+ * One cluster's operations. Paths are absolute and folded. Errors hold the cause
+ * alone; callers add the operation and the path.
+ */
+#ifndef WH_WEBHDFS_WEBHDFS_H
+#define WH_WEBHDFS_WEBHDFS_H
+
+#include "http/http.h"
+#include "util/channel.h"
+#include "util/clock.h"
+
+typedef struct wh_server_defaults {
+    int64_t block_size;
+    int64_t bytes_per_crc;
+    int64_t trash_interval_minutes;
+    bool is_crc32;
+} wh_server_defaults;
+
+/* Fill the first group, which is borrowed, and zero the rest. Threads may share one. */
+typedef struct wh_webhdfs {
+    wh_http *http;
+    const wh_strings *endpoints;
+    const char *user;
+    const wh_retry_policy *retry;
+    int64_t give_up_ms; /* no attempt starts this long after the first; time-outs add up */
+    int64_t lease_timeout_ms;
+
+    atomic_size_t current_endpoint;
+    _Atomic uint64_t missing_ops; /* a bit for each op that the server does not know */
+    bool has_defaults;            /* this and the next are under the process lock */
+    wh_server_defaults defaults;
+} wh_webhdfs;
+
+/* queries.c */
+
+/* The owner and group are kept in `names`, or are empty if that is NULL. */
+int wh_webhdfs_stat(whdfs_status *out, wh_buf *names, wh_webhdfs *server, const char *path,
+                    whdfs_error *err);
+/* WHDFS_EBUSY while the file is open for writing. */
+int wh_webhdfs_checksum(whdfs_checksum *out, wh_webhdfs *server, const char *path,
+                        whdfs_error *err);
+int wh_webhdfs_summary(whdfs_summary *out, wh_webhdfs *server, const char *path, whdfs_error *err);
+/* Asked once. A server that cannot say has Hadoop's stock values. */
+int wh_webhdfs_defaults(wh_server_defaults *out, wh_webhdfs *server, whdfs_error *err);
+/* The offset at which each block ends. Free `ends`. */
+int wh_webhdfs_block_ends(int64_t **ends, size_t *count, wh_webhdfs *server, const char *path,
+                          whdfs_error *err);
+int wh_webhdfs_is_open(bool *is_open, wh_webhdfs *server, const char *path, whdfs_error *err);
+
+/* listing.c */
+
+/* With a prefix, gives only longer names that start with it, without reading the rest. */
+int wh_webhdfs_list(wh_cursor **out, wh_webhdfs *server, const char *path, const char *prefix,
+                    whdfs_error *err);
+
+/* changes.c */
+
+int wh_webhdfs_mkdirs(wh_webhdfs *server, const char *path, unsigned mode, unsigned umask,
+                      whdfs_error *err);
+int wh_webhdfs_rename(wh_webhdfs *server, const char *from, const char *to, unsigned flags,
+                      whdfs_error *err);
+int wh_webhdfs_delete(wh_webhdfs *server, const char *path, unsigned flags, whdfs_error *err);
+int wh_webhdfs_set_owner(wh_webhdfs *server, const char *path, const char *owner, const char *group,
+                         whdfs_error *err);
+int wh_webhdfs_set_mode(wh_webhdfs *server, const char *path, unsigned mode, whdfs_error *err);
+int wh_webhdfs_set_times(wh_webhdfs *server, const char *path, int64_t modified_ms,
+                         int64_t accessed_ms, whdfs_error *err);
+int wh_webhdfs_set_replication(wh_webhdfs *server, const char *path, unsigned replication,
+                               whdfs_error *err);
+int wh_webhdfs_truncate(bool *finished, wh_webhdfs *server, const char *path, int64_t length,
+                        whdfs_error *err);
+/* With `own_sources`, they are temporaries of ours, so after a lost reply their absence means done.
+ */
+int wh_webhdfs_concat(wh_webhdfs *server, const char *target, const wh_strings *sources,
+                      bool own_sources, whdfs_error *err);
+/* Waits until the file is closed and its length final. WHDFS_EBUSY after the lease time-out. */
+int wh_webhdfs_await_close(wh_webhdfs *server, const char *path, whdfs_error *err);
+
+/* data.c. Both make one attempt, since only their callers know how to go on. */
+
+/* A negative length reads all that is visible, which in an open file may pass its length. */
+int wh_webhdfs_read(wh_inflow **out, wh_webhdfs *server, const char *path, int64_t offset,
+                    int64_t length, whdfs_error *err);
+/* If this fails, nothing has changed. */
+int wh_webhdfs_write(wh_outflow **out, wh_webhdfs *server, const char *path,
+                     const wh_write_spec *spec, whdfs_error *err);
+
+#endif
