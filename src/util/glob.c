@@ -4,6 +4,8 @@
  */
 #include "util/glob.h"
 
+#include "util/utf8.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,34 +42,13 @@ typedef struct parser {
     size_t depth;
 } parser;
 
-/* A byte that is not UTF-8 stands for itself, apart from every real character. */
-static uint32_t take_character(const char **text)
-{
-    const unsigned char *c = (const unsigned char *)(*text)++;
-    unsigned more = (unsigned)(*c >= 0xC0) + (unsigned)(*c >= 0xE0) + (unsigned)(*c >= 0xF0);
-    uint32_t code = *c & (0x3FU >> more);
-    uint32_t stray = 0x80000000U | *c;
-
-    if (*c < 0x80)
-        return *c;
-    if (*c < 0xC2 || *c > 0xF4)
-        return stray;
-    for (unsigned i = 1; i <= more; i++) {
-        if ((c[i] & 0xC0) != 0x80)
-            return stray;
-        code = code << 6 | (c[i] & 0x3FU);
-    }
-    *text += more;
-    return code;
-}
-
 /* Worded as by Hadoop, whose shell prints it. */
 static int malformed(const parser *p, const char *problem, whdfs_error *err)
 {
     size_t position = 0;
 
     for (const char *c = p->pattern; c < p->at; position++)
-        take_character(&c);
+        wh_utf8_next(&c);
     return wh_fail(err, WHDFS_EINVAL,
                    "Illegal file pattern: error parsing regexp: %s at pos %zu: `%s`", problem,
                    position, p->pattern);
@@ -83,7 +64,7 @@ static int parse_character(uint32_t *out, parser *p, whdfs_error *err)
 {
     if (*p->at == '\\' && !*++p->at)
         return malformed(p, "Missing escaped character", err);
-    *out = take_character(&p->at);
+    *out = wh_utf8_next(&p->at);
     return WHDFS_OK;
 }
 
@@ -250,7 +231,7 @@ bool wh_glob_matches(const wh_glob *glob, const char *text)
     memset(sets[1], 0, size);
     sets[0][0] = 1;
     for (; *text; now = !now)
-        if (!advance(glob, sets[now], sets[!now], take_character(&text)))
+        if (!advance(glob, sets[now], sets[!now], wh_utf8_next(&text)))
             return false;
     return advance(glob, sets[now], sets[!now], 0);
 }
