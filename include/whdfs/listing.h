@@ -56,6 +56,10 @@ WHDFS_API int whdfs_walk_open(whdfs_walk **out, whdfs_client *client, const char
  * means that the directory given last could not be listed; the walk can go on.
  */
 WHDFS_API int whdfs_walk_next(const whdfs_status **entry, whdfs_walk *walk, whdfs_error *err);
+/* Orders the entries of each directory as whdfs_list_sort does. Call it before the first entry. */
+WHDFS_API void whdfs_walk_sort(whdfs_walk *walk, whdfs_compare compare, void *context);
+/* The listing that holds the entry given last, at `index`. Borrowed as that is; do not sort it. */
+WHDFS_API whdfs_list *whdfs_walk_siblings(size_t *index, whdfs_walk *walk);
 /* Leaves out what is below the entry given last. */
 WHDFS_API void whdfs_walk_skip(whdfs_walk *walk);
 /* Of the entry given last: 1 for a child of the start. */

@@ -11,9 +11,11 @@ typedef struct level {
 struct whdfs_walk {
     whdfs_client *client;
     unsigned flags;
+    whdfs_compare compare;
+    void *context;
     level *levels;
     size_t depth;
-    const char *to_enter; /* the entry given last, if it is a directory */
+    bool to_enter; /* the entry given last is a directory */
 };
 
 static int enter(whdfs_walk *walk, const char *path, whdfs_error *err)
@@ -28,7 +30,7 @@ static int enter(whdfs_walk *walk, const char *path, whdfs_error *err)
     if ((rc = whdfs_list_dir(&list, walk->client, path, err)))
         return rc;
     if (walk->flags & WHDFS_WALK_SORTED)
-        whdfs_list_sort(list, NULL, NULL);
+        whdfs_list_sort(list, walk->compare, walk->context);
     levels[walk->depth++] = (level){list, 0};
     return WHDFS_OK;
 }
@@ -50,20 +52,43 @@ int whdfs_walk_open(whdfs_walk **out, whdfs_client *client, const char *path, un
     return rc;
 }
 
+void whdfs_walk_sort(whdfs_walk *walk, whdfs_compare compare, void *context)
+{
+    walk->flags |= WHDFS_WALK_SORTED;
+    walk->compare = compare;
+    walk->context = context;
+    whdfs_list_sort(walk->levels[0].list, compare, context);
+}
+
+whdfs_list *whdfs_walk_siblings(size_t *index, whdfs_walk *walk)
+{
+    const level *top = &walk->levels[walk->depth - 1];
+
+    *index = top->next - 1;
+    return top->list;
+}
+
+static int enter_last(whdfs_walk *walk, whdfs_error *err)
+{
+    size_t index;
+    whdfs_list *list = whdfs_walk_siblings(&index, walk);
+
+    return enter(walk, whdfs_list_get(list, index)->path, err);
+}
+
 int whdfs_walk_next(const whdfs_status **entry, whdfs_walk *walk, whdfs_error *err)
 {
-    int rc = walk->to_enter ? enter(walk, walk->to_enter, err) : WHDFS_OK;
+    int rc = walk->to_enter ? enter_last(walk, err) : WHDFS_OK;
 
     *entry = NULL;
-    walk->to_enter = NULL;
+    walk->to_enter = false;
     if (rc)
         return rc;
     for (; walk->depth; whdfs_list_free(walk->levels[--walk->depth].list)) {
         level *top = &walk->levels[walk->depth - 1];
 
         if ((*entry = whdfs_list_get(top->list, top->next++))) {
-            if ((*entry)->type == WHDFS_DIRECTORY && !((*entry)->flags & WHDFS_LINKED))
-                walk->to_enter = (*entry)->path;
+            walk->to_enter = (*entry)->type == WHDFS_DIRECTORY && !((*entry)->flags & WHDFS_LINKED);
             return WHDFS_OK;
         }
     }
@@ -72,7 +97,7 @@ int whdfs_walk_next(const whdfs_status **entry, whdfs_walk *walk, whdfs_error *e
 
 void whdfs_walk_skip(whdfs_walk *walk)
 {
-    walk->to_enter = NULL;
+    walk->to_enter = false;
 }
 
 size_t whdfs_walk_depth(const whdfs_walk *walk)
