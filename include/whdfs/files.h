@@ -101,6 +101,11 @@ typedef struct whdfs_summary {
     int64_t space_used;  /* with replicas */
     int64_t quota;       /* -1 if there is none */
     int64_t space_quota;
+    /* The part of the above that only snapshots hold; -1 if the server is too old to tell. */
+    int64_t snapshot_length;
+    int64_t snapshot_files;
+    int64_t snapshot_directories;
+    int64_t snapshot_space_used;
 } whdfs_summary;
 
 WHDFS_API int whdfs_get_summary(whdfs_summary **out, whdfs_client *client, const char *path,

@@ -12,6 +12,7 @@
 #ifndef WHDFS_WHDFS_H
 #define WHDFS_WHDFS_H
 
+#include <whdfs/attributes.h>
 #include <whdfs/client.h>
 #include <whdfs/common.h>
 #include <whdfs/config.h>
@@ -19,8 +20,11 @@
 #include <whdfs/files.h>
 #include <whdfs/listing.h>
 #include <whdfs/reader.h>
+#include <whdfs/snapshots.h>
+#include <whdfs/storage.h>
 #include <whdfs/stream.h>
 #include <whdfs/text.h>
+#include <whdfs/trash.h>
 #include <whdfs/upload.h>
 #include <whdfs/writer.h>
 

@@ -51,6 +51,8 @@ enum {
     WH_RENAME_OWN_SOURCE = 1 << 8,
     /* The destination has the source's name, and its parent exists. */
     WH_RENAME_KEEPS_NAME = 1 << 9,
+    /* The server checks that the user could delete the whole tree. */
+    WH_RENAME_TO_TRASH = 1 << 10,
     /* The path is a temporary of our own: worth one try even after a cancel. */
     WH_DELETE_OWN = 1 << 8
 };

@@ -126,8 +126,13 @@ static int ask_endpoint(attempt *try, const wh_call *call, const char *endpoint)
     int rc;
 
     wh_buf_add_text(&url, endpoint);
-    add_path(&url, call->path);
-    wh_buf_printf(&url, "?op=%s%s&user.name=", op->name, wh_buf_text(&call->query));
+    if (op->traits & WH_BESIDE_API) {
+        wh_buf_printf(&url, "%s?", op->name);
+    } else {
+        add_path(&url, call->path);
+        wh_buf_printf(&url, "?op=%s", op->name);
+    }
+    wh_buf_printf(&url, "%s&user.name=", wh_buf_text(&call->query));
     wh_buf_add_encoded(&url, call->server->user, "");
     request.url = url.data;
     if ((rc = wh_buf_check(&url, &try->error)) ||

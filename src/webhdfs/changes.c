@@ -115,6 +115,13 @@ static int undo_nesting(const departure *file, whdfs_error *err)
     return rc;
 }
 
+static const char *rename_option(unsigned flags)
+{
+    if (flags & WH_RENAME_TO_TRASH)
+        return "TO_TRASH";
+    return flags & WHDFS_RENAME_OVERWRITE ? "OVERWRITE" : "NONE";
+}
+
 int wh_webhdfs_rename(wh_webhdfs *server, const char *from, const char *to, unsigned flags,
                       whdfs_error *err)
 {
@@ -134,7 +141,7 @@ int wh_webhdfs_rename(wh_webhdfs *server, const char *from, const char *to, unsi
         return wh_no_memory(err);
     wh_call_text(&call, "destination", parent ? parent : to);
     if (!parent)
-        wh_call_text(&call, "renameoptions", flags & WHDFS_RENAME_OVERWRITE ? "OVERWRITE" : "NONE");
+        wh_call_text(&call, "renameoptions", rename_option(flags));
     rc = wh_call_run(&reply, &call, err);
     if (rc && call.said_false && rc != WHDFS_EUNCERTAIN)
         rc = explain_rename(&file, flags, err);

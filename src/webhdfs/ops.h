@@ -23,6 +23,24 @@ typedef enum wh_op {
     WH_OP_SET_REPLICATION,
     WH_OP_TRUNCATE,
     WH_OP_CONCAT,
+    WH_OP_CHECK_ACCESS,
+    WH_OP_GET_ACL,
+    WH_OP_SET_ACL,
+    WH_OP_MODIFY_ACL,
+    WH_OP_REMOVE_ACL_ENTRIES,
+    WH_OP_REMOVE_DEFAULT_ACL,
+    WH_OP_REMOVE_ACL,
+    WH_OP_GET_XATTRS,
+    WH_OP_SET_XATTR,
+    WH_OP_REMOVE_XATTR,
+    WH_OP_CREATE_SNAPSHOT,
+    WH_OP_RENAME_SNAPSHOT,
+    WH_OP_DELETE_SNAPSHOT,
+    WH_OP_TRASH_ROOT,
+    WH_OP_TRASH_ROOTS,
+    WH_OP_QUOTAS,
+    WH_OP_CAPACITY,
+    WH_OP_METRICS,
     WH_OP_COUNT
 } wh_op;
 
@@ -31,6 +49,7 @@ enum {
     WH_VIA_DATANODE = 1 << 1,     /* the NameNode answers with a redirect */
     WH_UPLOADS = 1 << 2,          /* the second step has a body */
     WH_FALSE_IS_FAILURE = 1 << 3, /* a reply of {"boolean":false} */
+    WH_BESIDE_API = 1 << 4,       /* the name is the path of another of the NameNode's pages */
 };
 
 typedef struct wh_op_spec {

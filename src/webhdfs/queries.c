@@ -56,6 +56,10 @@ int wh_webhdfs_summary(whdfs_summary *out, wh_webhdfs *server, const char *path,
         .space_used = wh_json_number(summary, "spaceConsumed", 0),
         .quota = wh_json_number(summary, "quota", -1),
         .space_quota = wh_json_number(summary, "spaceQuota", -1),
+        .snapshot_length = wh_json_number(summary, "snapshotLength", -1),
+        .snapshot_files = wh_json_number(summary, "snapshotFileCount", -1),
+        .snapshot_directories = wh_json_number(summary, "snapshotDirectoryCount", -1),
+        .snapshot_space_used = wh_json_number(summary, "snapshotSpaceConsumed", -1),
     };
     if (!rc && (out->length < 0 || out->files < 0 || out->directories < 0))
         rc = wh_reply_malformed(err, "content summary");
@@ -83,7 +87,7 @@ int wh_webhdfs_defaults(wh_server_defaults *out, wh_webhdfs *server, whdfs_error
     *out = (wh_server_defaults){
         .block_size = wh_json_number(defaults, "blockSize", STOCK_BLOCK_SIZE),
         .bytes_per_crc = wh_json_number(defaults, "bytesPerChecksum", STOCK_BYTES_PER_CRC),
-        .trash_interval_minutes = wh_json_number(defaults, "trashInterval", 0),
+        .trash_interval_minutes = wh_json_number(defaults, "trashInterval", -1),
         .is_crc32 = wh_json_number(defaults, "checksumType", 0) == CRC32_TYPE,
     };
     cJSON_Delete(reply);
@@ -96,32 +100,36 @@ int wh_webhdfs_defaults(wh_server_defaults *out, wh_webhdfs *server, whdfs_error
     return WHDFS_OK;
 }
 
-static int read_block_ends(int64_t **ends, size_t *count, const cJSON *blocks, whdfs_error *err)
+static int read_blocks(whdfs_block **out, size_t *count, const cJSON *blocks, whdfs_error *err)
 {
     int64_t end = 0;
 
     if (!cJSON_IsArray(blocks))
         return wh_reply_malformed(err, "block list");
-    if (!(*ends = calloc((size_t)cJSON_GetArraySize(blocks) + 1, sizeof(**ends))))
+    if (!(*out = calloc((size_t)cJSON_GetArraySize(blocks) + 1, sizeof(**out))))
         return wh_no_memory(err);
     for (const cJSON *block = blocks->child; block; block = block->next) {
         int64_t length = wh_json_number(wh_json_get(block, "block"), "numBytes",
                                         wh_json_number(block, "length", 0));
+        int replicas = cJSON_GetArraySize(wh_json_get(block, "locations")) +
+                       cJSON_GetArraySize(wh_json_get(block, "hosts"));
 
-        if (length > 0 && length < INT64_MAX - end)
-            (*ends)[(*count)++] = end += length;
+        if (length > 0 && length < INT64_MAX - end) {
+            (*out)[(*count)++] = (whdfs_block){end, length, (size_t)replicas};
+            end += length;
+        }
     }
     return WHDFS_OK;
 }
 
-int wh_webhdfs_block_ends(int64_t **ends, size_t *count, wh_webhdfs *server, const char *path,
-                          whdfs_error *err)
+int wh_webhdfs_blocks(whdfs_block **out, size_t *count, wh_webhdfs *server, const char *path,
+                      whdfs_error *err)
 {
     const cJSON *blocks;
     cJSON *reply;
     int rc;
 
-    *ends = NULL;
+    *out = NULL;
     *count = 0;
     /* Every NameNode has the first op; HttpFS may have only the second. */
     rc = ask(&reply, server, WH_OP_LOCATED_BLOCKS, path, err);
@@ -131,8 +139,23 @@ int wh_webhdfs_block_ends(int64_t **ends, size_t *count, wh_webhdfs *server, con
         blocks = wh_json_get(wh_json_get(reply, "BlockLocations"), "BlockLocation");
     }
     if (!rc)
-        rc = read_block_ends(ends, count, blocks, err);
+        rc = read_blocks(out, count, blocks, err);
     cJSON_Delete(reply);
+    return rc;
+}
+
+int wh_webhdfs_block_ends(int64_t **ends, size_t *count, wh_webhdfs *server, const char *path,
+                          whdfs_error *err)
+{
+    whdfs_block *blocks;
+    int rc = wh_webhdfs_blocks(&blocks, count, server, path, err);
+
+    *ends = NULL;
+    if (!rc && !(*ends = calloc(*count + 1, sizeof(**ends))))
+        rc = wh_no_memory(err);
+    for (size_t i = 0; !rc && i < *count; i++)
+        (*ends)[i] = blocks[i].offset + blocks[i].length;
+    free(blocks);
     return rc;
 }
 

@@ -9,10 +9,12 @@
 #include "util/channel.h"
 #include "util/clock.h"
 
+#include <whdfs/storage.h>
+
 typedef struct wh_server_defaults {
     int64_t block_size;
     int64_t bytes_per_crc;
-    int64_t trash_interval_minutes;
+    int64_t trash_interval_minutes; /* -1 if the server does not tell */
     bool is_crc32;
 } wh_server_defaults;
 
@@ -42,6 +44,8 @@ int wh_webhdfs_checksum(whdfs_checksum *out, wh_webhdfs *server, const char *pat
 int wh_webhdfs_summary(whdfs_summary *out, wh_webhdfs *server, const char *path, whdfs_error *err);
 /* Asked once. A server that cannot say has Hadoop's stock values. */
 int wh_webhdfs_defaults(wh_server_defaults *out, wh_webhdfs *server, whdfs_error *err);
+int wh_webhdfs_blocks(whdfs_block **out, size_t *count, wh_webhdfs *server, const char *path,
+                      whdfs_error *err);
 /* The offset at which each block ends. Free `ends`. */
 int wh_webhdfs_block_ends(int64_t **ends, size_t *count, wh_webhdfs *server, const char *path,
                           whdfs_error *err);
