@@ -13,7 +13,10 @@ enum {
     WHDFS_KEEP_TIMES = 1 << 8,
     WHDFS_KEEP_OWNER = 1 << 9,
     WHDFS_KEEP_MODE = 1 << 10,
-    WHDFS_REMOVE_SOURCE = 1 << 11 /* each file once it is stored, if it has not changed */
+    WHDFS_REMOVE_SOURCE = 1 << 11, /* each file once it is stored, if it has not changed */
+    /* A copy to the local disk fails if its source has any of these two. */
+    WHDFS_KEEP_ACL = 1 << 12,
+    WHDFS_KEEP_XATTRS = 1 << 13
 };
 
 typedef struct whdfs_copy_result {
@@ -34,6 +37,8 @@ typedef struct whdfs_copy_options {
     void (*on_result)(const whdfs_copy_result *result, void *context);
     void (*on_progress)(int64_t more_bytes, void *context); /* negative when a try is dropped */
     void *context;
+    /* Leaves out the entries of a tree for which it is false. Runs in whdfs_copier_add. */
+    bool (*filter)(const whdfs_status *source, void *context);
 } whdfs_copy_options;
 #define WHDFS_COPY_OPTIONS_INIT                                                                    \
     {                                                                                              \

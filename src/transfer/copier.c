@@ -3,6 +3,7 @@
 #include "transfer/copy_file.h"
 #include "util/path.h"
 #include "util/pool.h"
+#include "webhdfs/attributes.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -93,6 +94,30 @@ static int check_outage(whdfs_copier *copier, whdfs_error *err)
     return rc;
 }
 
+static int keep_acl(const item *it, whdfs_error *err)
+{
+    char *acl = NULL;
+    int rc = wh_webhdfs_get_acl(&acl, it->from.fs->server, it->from.path, err);
+
+    if (!rc)
+        rc = wh_webhdfs_change_acl(it->to.fs->server, it->to.path, WHDFS_ACL_SET, acl, err);
+    free(acl);
+    return rc;
+}
+
+static int keep_xattrs(const item *it, whdfs_error *err)
+{
+    whdfs_xattr *xattrs = NULL;
+    int rc = wh_webhdfs_get_xattrs(&xattrs, it->from.fs->server, it->from.path, NULL, err);
+
+    for (const whdfs_xattr *xattr = xattrs; !rc && xattr->name; xattr++)
+        rc = it->to.fs->server
+                 ? wh_webhdfs_set_xattr(it->to.fs->server, it->to.path, xattr, err)
+                 : wh_fail(err, WHDFS_ENOTSUP, "the local disk cannot keep its attributes");
+    free(xattrs);
+    return rc;
+}
+
 /* After publishing, since an old time would make a draft look abandoned. */
 static int keep_attributes(const item *it, const whdfs_status *status, whdfs_error *err)
 {
@@ -100,12 +125,17 @@ static int keep_attributes(const item *it, const whdfs_status *status, whdfs_err
     wh_fs *fs = it->to.fs;
     int rc = WHDFS_OK;
 
-    if (flags & WHDFS_KEEP_TIMES)
+    if (flags & WHDFS_KEEP_XATTRS && it->from.fs->server)
+        rc = keep_xattrs(it, err); /* first, while we may still write to it */
+    if (!rc && flags & WHDFS_KEEP_TIMES)
         rc = fs->ops->set_times(fs, it->to.path, status->modified_ms, status->accessed_ms, err);
     if (!rc && flags & WHDFS_KEEP_OWNER)
         rc = fs->ops->set_owner(fs, it->to.path, status->owner, status->group, err);
     if (!rc && flags & WHDFS_KEEP_MODE)
         rc = fs->ops->set_mode(fs, it->to.path, status->mode, err);
+    if (!rc && flags & WHDFS_KEEP_ACL && status->flags & WHDFS_HAS_ACL)
+        rc = fs->server ? keep_acl(it, err)
+                        : wh_fail(err, WHDFS_ENOTSUP, "the local disk cannot keep its ACL");
     return rc;
 }
 
@@ -221,10 +251,13 @@ static void add_item(item *it);
 
 static void add_child(const item *dir, const whdfs_status *entry)
 {
-    item *it = calloc(1, sizeof(*it));
+    const whdfs_copy_options *options = &dir->copier->options;
     whdfs_error err;
+    item *it;
 
-    if (it) {
+    if (options->filter && !options->filter(entry, options->context))
+        return;
+    if ((it = calloc(1, sizeof(*it)))) {
         *it = (item){
             .copier = dir->copier,
             .from = {dir->from.fs, wh_path_join(dir->from.path, entry->name)},
