@@ -54,6 +54,7 @@ static const struct failure_kind {
     {NULL, "is under construction", WHDFS_EBUSY},
     {NULL, "Failed to replace a bad datanode", WHDFS_ENOTSUP},
     {NULL, "Cannot truncate to a larger file size", WHDFS_EINVAL},
+    {NULL, "must both be directories", WHDFS_EEXIST},
     {NULL, "File does not exist", WHDFS_ENOENT},
     {NULL, "Permission denied: user=", WHDFS_EACCES},
     {NULL, "Name node is in safe mode", WHDFS_ESAFEMODE},
