@@ -1,0 +1,92 @@
+/* From the words of a command line to a command's exit status. */
+#include "cli/dfs/dfs.h"
+
+#include "cli/dfs/shell.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+bool dfs_connect(dfs *sh)
+{
+    if (cli_connect(sh->run, &sh->error))
+        return dfs_fail(sh, "%s", sh->error.message);
+    sh->client = sh->run->client;
+    cli_catch_signals(sh->client);
+    return true;
+}
+
+static void run_command(dfs *sh)
+{
+    const dfs_command *command = sh->command;
+
+    if (sh->direct && sh->count == 1 && strcmp(sh->words[0], "--help") == 0) {
+        dfs_print_help(sh, command);
+        return;
+    }
+    if (command->replacement)
+        dfs_warn(sh, "DEPRECATED: Please use '%s' instead.", command->replacement);
+    if (!dfs_take_flags(sh) || !dfs_check_count(sh, command->min_operands, command->max_operands))
+        return;
+    tzset();
+    if (command->traits & DFS_OFFLINE || dfs_connect(sh))
+        command->run(sh);
+}
+
+static void refuse_command(dfs *sh, const char *word)
+{
+    cli_warn(sh->run, "%s: Unknown command", word);
+    if (dfs_find_command(word))
+        cli_warn(sh->run, "Did you mean -%s?  This command begins with a dash.", word);
+}
+
+static void choose_command(dfs *sh)
+{
+    const char *word;
+
+    if (!dfs_take_generic(sh))
+        return;
+    word = sh->count ? dfs_take_first(sh) : NULL;
+    if (word && *word == '-' && (sh->command = dfs_find_command(word + 1)))
+        return;
+    if (word)
+        refuse_command(sh, word);
+    dfs_print_usage(sh);
+    sh->status = DFS_EXIT_USAGE;
+}
+
+int dfs_run(cli *run, const dfs_command *command, int argc, char **argv)
+{
+    char **words = calloc((size_t)argc + 1, sizeof(*words)); /* flags are taken out of it */
+    dfs sh = {.run = run, .command = command, .direct = command, .words = words, .count = argc};
+
+    if (!words) {
+        cli_warn(run, "dfs: out of memory");
+        return CLI_FAILURE;
+    }
+    memcpy(words, argv, (size_t)argc * sizeof(*words));
+    sh.terminal = isatty(fileno(run->out));
+    if (!command)
+        choose_command(&sh);
+    if (sh.command)
+        run_command(&sh);
+    dfs_flush(&sh);
+    free(words);
+    return cli_caught_signal() && !sh.status ? CLI_FAILURE : sh.status;
+}
+
+int cli_dfs(cli *run, int argc, char **argv)
+{
+    return dfs_run(run, NULL, argc, argv);
+}
+
+bool cli_dfs_has_command(const char *name)
+{
+    return dfs_find_command(name);
+}
+
+int cli_dfs_direct(cli *run, const char *name, int argc, char **argv)
+{
+    return dfs_run(run, dfs_find_command(name), argc, argv);
+}

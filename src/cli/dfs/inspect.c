@@ -1,0 +1,156 @@
+/* -stat, -test and -checksum */
+#include "cli/dfs/shell.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const char *type_name(whdfs_type type)
+{
+    if (type == WHDFS_DIRECTORY)
+        return "directory";
+    return type == WHDFS_SYMLINK ? "symlink" : "regular file";
+}
+
+static void print_field(dfs *sh, const whdfs_status *status, char letter)
+{
+    int64_t ms = letter == 'x' || letter == 'X' ? status->accessed_ms : status->modified_ms;
+
+    switch (letter) {
+    case 'a':
+        dfs_print(sh, "%o", status->mode);
+        break;
+    case 'A':
+        dfs_print(sh, "%s", dfs_format_mode(status->mode).text);
+        break;
+    case 'b':
+        dfs_print(sh, "%" PRId64, status->length);
+        break;
+    case 'F':
+        dfs_print(sh, "%s", type_name(status->type));
+        break;
+    case 'g':
+        dfs_print(sh, "%s", status->group);
+        break;
+    case 'n':
+        dfs_print(sh, "%s", status->name);
+        break;
+    case 'o':
+        dfs_print(sh, "%" PRId64, status->block_size);
+        break;
+    case 'r':
+        dfs_print(sh, "%u", status->replication);
+        break;
+    case 'u':
+        dfs_print(sh, "%s", status->owner);
+        break;
+    case 'x':
+    case 'y':
+        dfs_print(sh, "%s", dfs_format_time(ms, "%Y-%m-%d %H:%M:%S", true).text);
+        break;
+    case 'X':
+    case 'Y':
+        dfs_print(sh, "%" PRId64, ms);
+        break;
+    default:
+        dfs_write(sh, &letter, 1);
+    }
+}
+
+static bool print_status(dfs *sh, const dfs_item *item, void *state)
+{
+    for (const char *format = *(const char **)state; *format; format++) {
+        if (*format != '%')
+            dfs_write(sh, format, 1);
+        else if (format[1])
+            print_field(sh, item->status, *++format);
+    }
+    dfs_write(sh, "\n", 1);
+    return true;
+}
+
+void dfs_stat(dfs *sh)
+{
+    const char *format = strchr(sh->words[0], '%') ? dfs_take_first(sh) : "%y";
+
+    if (dfs_check_count(sh, 1, DFS_MANY))
+        dfs_visit(sh, &(dfs_visitor){
+                          .each = print_status, .recursive = dfs_flag(sh, "R"), .state = &format});
+}
+
+static bool is_allowed(dfs *sh, const dfs_item *item, unsigned access)
+{
+    int rc = whdfs_check_access(sh->client, item->path, access, &sh->error);
+
+    return rc != WHDFS_EACCES && rc != WHDFS_ENOENT && dfs_check(sh, rc, item->shown);
+}
+
+static bool passes(dfs *sh, const dfs_item *item, char test)
+{
+    switch (test) {
+    case 'd':
+        return dfs_is_directory(item);
+    case 'f':
+        return item->status->type == WHDFS_FILE;
+    case 's':
+        return item->status->length > 0;
+    case 'z':
+        return item->status->length == 0;
+    case 'r':
+        return is_allowed(sh, item, WHDFS_MAY_READ);
+    case 'w':
+        return is_allowed(sh, item, WHDFS_MAY_WRITE);
+    default:
+        return true;
+    }
+}
+
+static bool test_item(dfs *sh, const dfs_item *item, void *state)
+{
+    if (!item->status || !passes(sh, item, *(char *)state))
+        sh->status = CLI_FAILURE;
+    return true;
+}
+
+void dfs_test(dfs *sh)
+{
+    int given = 0;
+    char test = 0;
+
+    for (const char *const *flag = sh->command->flags; *flag; flag++) {
+        if (dfs_flag(sh, *flag)) {
+            test = **flag;
+            given++;
+        }
+    }
+    if (given == 1)
+        dfs_visit(sh, &(dfs_visitor){.each = test_item, .missing = test_item, .state = &test});
+    else
+        dfs_report_misuse(sh, given ? "Only one test flag is allowed" : "No test flag given");
+}
+
+static bool print_checksum(dfs *sh, const dfs_item *item, void *state)
+{
+    whdfs_checksum sum;
+    bool local;
+
+    (void)state;
+    if (!dfs_require_file(sh, item))
+        return false;
+    local = dfs_item_is_local(sh, item);
+    if (!local &&
+        !dfs_check(sh, whdfs_get_checksum(&sum, sh->client, item->path, &sh->error), item->shown))
+        return false;
+    if (local)
+        dfs_print(sh, "%s\tNONE", item->shown);
+    else
+        dfs_print(sh, "%s\t%s\t%s", item->shown, sum.algorithm, sum.hex);
+    if (dfs_flag(sh, "v"))
+        dfs_print(sh, "\tBlockSize=%" PRId64, item->status->block_size);
+    dfs_print(sh, "\n");
+    return true;
+}
+
+void dfs_checksum(dfs *sh)
+{
+    dfs_visit(sh, &(dfs_visitor){.each = print_checksum});
+}

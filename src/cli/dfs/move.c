@@ -1,0 +1,59 @@
+/* -mv and -moveToLocal */
+#include "cli/dfs/destination.h"
+
+#include <string.h>
+
+/* The length of the scheme and host. Hadoop leaves the port out of its comparison. */
+static size_t origin_length(const char *text)
+{
+    wh_uri uri = wh_uri_split(text);
+
+    return uri.authority_length ? (size_t)(uri.authority - text) + strcspn(uri.authority, ":/")
+                                : uri.scheme_length;
+}
+
+static bool on_one_host(const dfs_pair *pair)
+{
+    size_t length = origin_length(pair->source_uri);
+
+    return length == origin_length(pair->target_uri) &&
+           strncmp(pair->source_uri, pair->target_uri, length) == 0;
+}
+
+static bool rename_item(dfs *sh, const dfs_item *source, const dfs_pair *pair)
+{
+    int rc = WHDFS_EEXIST;
+
+    if (!on_one_host(pair))
+        return dfs_fail(sh, "`%s': Does not match target filesystem", source->shown);
+    if (strcmp(pair->source_uri, pair->target_uri) != 0)
+        rc = whdfs_rename(sh->client, source->path, pair->target.path, 0, &sh->error);
+    if (rc == WHDFS_EEXIST || rc == WHDFS_EISDIR || rc == WHDFS_ENOTEMPTY)
+        return dfs_fail_path(sh, pair->target.shown, WHDFS_EEXIST);
+    return dfs_check(sh, rc, source->shown);
+}
+
+static bool move_item(dfs *sh, const dfs_item *source, void *destination)
+{
+    dfs_pair pair;
+    bool ok = dfs_pair_make(&pair, sh, source, destination) && rename_item(sh, source, &pair);
+
+    dfs_pair_free(&pair);
+    return ok;
+}
+
+void dfs_mv(dfs *sh)
+{
+    dfs_item destination;
+
+    if (dfs_take_destination(&destination, sh, DFS_PATTERN))
+        dfs_visit_sources(sh, &destination,
+                          &(dfs_visitor){.each = move_item, .state = &destination});
+    dfs_item_free(&destination);
+}
+
+/* A script that calls it has never had a file deleted by it, and must not start to now. */
+void dfs_move_to_local(dfs *sh)
+{
+    dfs_report_failure(sh, "Option '-moveToLocal' is not implemented yet.");
+}

@@ -1,0 +1,131 @@
+/* -cat, -text, -head and -tail */
+#include "cli/dfs/shell.h"
+
+#include <whdfs/text.h>
+
+enum { END_SIZE = 1024, FOLLOW_MS = 5000 };
+
+static unsigned open_flags(const dfs *sh)
+{
+    return dfs_flag(sh, "ignoreCrc") ? WHDFS_OPEN_NO_VERIFY : 0;
+}
+
+/* From where the input stands, leaving out `skip` bytes, until `limit` are printed or it ends. */
+static int print_part(dfs *sh, whdfs_input *input, int64_t skip, int64_t limit)
+{
+    char buffer[DFS_BUFFER_SIZE];
+    size_t count = 1;
+    int rc = WHDFS_OK;
+
+    while (!rc && count && limit && !sh->stopped) {
+        int64_t *left = skip ? &skip : &limit;
+
+        rc = whdfs_read(&count, input, buffer, (size_t)WH_MIN(*left, DFS_BUFFER_SIZE), &sh->error);
+        if (!rc && !skip)
+            dfs_write(sh, buffer, count);
+        *left -= (int64_t)count;
+    }
+    return rc;
+}
+
+/* Returns only a failure to start. */
+static int cat_path(dfs *sh, const dfs_item *item, void *state)
+{
+    whdfs_input *input;
+    int rc = whdfs_open(&input, sh->client, item->path, open_flags(sh), &sh->error);
+
+    (void)state;
+    if (!rc)
+        dfs_check(sh, print_part(sh, input, 0, INT64_MAX), item->shown);
+    whdfs_input_close(input);
+    return rc;
+}
+
+static bool cat_item(dfs *sh, const dfs_item *item, void *state)
+{
+    return dfs_require_file(sh, item) && dfs_check(sh, cat_path(sh, item, state), item->shown);
+}
+
+void dfs_cat(dfs *sh)
+{
+    dfs_visit(sh, &(dfs_visitor){.each = cat_item, .shortcut = cat_path});
+}
+
+static int print_start(dfs *sh, whdfs_input *input)
+{
+    char buffer[END_SIZE];
+    size_t count;
+    int rc;
+
+    /* A file that is being written may hold more than its length says. */
+    if (whdfs_input_status(input)->length < END_SIZE)
+        return print_part(sh, input, 0, END_SIZE);
+    if (!(rc = whdfs_pread(&count, input, buffer, sizeof(buffer), 0, &sh->error)))
+        dfs_write(sh, buffer, count);
+    return rc;
+}
+
+static bool head_item(dfs *sh, const dfs_item *item, void *state)
+{
+    whdfs_input *input;
+    int rc;
+
+    (void)state;
+    if (!dfs_require_file(sh, item))
+        return false;
+    if (!(rc = whdfs_open(&input, sh->client, item->path, WHDFS_OPEN_NO_VERIFY, &sh->error)))
+        rc = print_start(sh, input);
+    whdfs_input_close(input);
+    return dfs_check(sh, rc, item->shown);
+}
+
+void dfs_head(dfs *sh)
+{
+    dfs_visit(sh, &(dfs_visitor){.each = head_item, .syntax = DFS_LITERAL});
+}
+
+typedef struct position {
+    uint64_t id;
+    int64_t offset;
+} position;
+
+static int print_news(dfs *sh, const dfs_item *item, position *seen)
+{
+    const whdfs_status *status;
+    whdfs_input *input;
+    int rc;
+
+    if ((rc = whdfs_open(&input, sh->client, item->path, WHDFS_OPEN_NO_VERIFY, &sh->error)))
+        return rc;
+    status = whdfs_input_status(input);
+    if (status->id != seen->id)
+        *seen = (position){.id = status->id}; /* another file has taken the name */
+    /* We can be past the length if the file has shrunk, but also if it is being written. */
+    if (!(rc = whdfs_seek(input, WH_MIN(seen->offset, status->length), &sh->error))) {
+        rc = print_part(sh, input, seen->offset - whdfs_tell(input), INT64_MAX);
+        seen->offset = whdfs_tell(input);
+    }
+    whdfs_input_close(input);
+    return rc;
+}
+
+static bool tail_item(dfs *sh, const dfs_item *item, void *state)
+{
+    position seen = {item->status->id, WH_MAX(item->status->length - END_SIZE, 0)};
+    int64_t delay_ms = *(int64_t *)state;
+    bool ok = dfs_require_file(sh, item);
+
+    while (ok && (ok = dfs_check(sh, print_news(sh, item, &seen), item->shown)))
+        if (!dfs_flag(sh, "f") || !dfs_pause(sh, delay_ms > 0 ? delay_ms : FOLLOW_MS))
+            break;
+    return ok;
+}
+
+void dfs_tail(dfs *sh)
+{
+    const char *delay = dfs_value(sh, "s");
+    int64_t delay_ms = 0;
+
+    if (!dfs_flag(sh, "f") || !delay || !*delay || dfs_number_flag(&delay_ms, sh, "s", INT64_MAX))
+        dfs_visit(sh, &(dfs_visitor){.each = tail_item, .syntax = DFS_LITERAL, .state = &delay_ms});
+}

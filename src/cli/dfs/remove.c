@@ -1,0 +1,154 @@
+/* -rm, -rmdir and -expunge */
+#include "cli/dfs/shell.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* Byte by byte, to leave the next answer for the next question. False at the end of input. */
+static bool read_answer(char *answer, size_t size, dfs *sh)
+{
+    size_t length = 0;
+    char c = 0;
+
+    while (cli_read_input(sh->run, &c, 1) == 1 && c != '\n')
+        if (c != '\r' && length < size - 1)
+            answer[length++] = c;
+    answer[length] = '\0';
+    return length || c == '\n';
+}
+
+static bool is_answer(const char *answer, const char *word)
+{
+    return strcasecmp(answer, word) == 0 || (strlen(answer) == 1 && !strncasecmp(answer, word, 1));
+}
+
+static bool confirm(dfs *sh, int64_t files)
+{
+    char answer[16];
+
+    for (;;) {
+        dfs_flush(sh);
+        fprintf(sh->run->err, "Proceed deleting %" PRId64 " files? (Y or N) ", files);
+        fflush(sh->run->err);
+        if (!read_answer(answer, sizeof(answer), sh)) {
+            fputc('\n', sh->run->err);
+            return dfs_fail(sh, "No answer on standard input, so nothing was deleted");
+        }
+        if (is_answer(answer, "yes"))
+            return true;
+        if (is_answer(answer, "no"))
+            break;
+        cli_warn(sh->run, "Invalid input: %s", answer);
+    }
+    fputs("Delete aborted at user request.\n\n", sh->run->err);
+    return false;
+}
+
+static bool read_safe_limit(int64_t *limit, dfs *sh)
+{
+    static const char key[] = "hadoop.shell.safely.delete.limit.num.files";
+    char *text;
+    bool ok = dfs_check(sh, whdfs_config_get(&text, sh->run->config, key, &sh->error), NULL);
+
+    *limit = 100;
+    if (ok && text && !dfs_parse_number(limit, text, INT64_MAX))
+        ok = dfs_misuse(sh, "%s is not a number: \"%s\"", key, text);
+    whdfs_free(text);
+    return ok;
+}
+
+static bool may_delete(dfs *sh, const dfs_item *item, int64_t limit)
+{
+    whdfs_summary *summary;
+    bool ok;
+
+    if (limit <= 0 || !dfs_is_directory(item))
+        return true;
+    if (!dfs_check(sh, whdfs_get_summary(&summary, sh->client, item->path, &sh->error),
+                   item->shown))
+        return false;
+    ok = summary->files <= limit || confirm(sh, summary->files);
+    whdfs_free(summary);
+    return ok;
+}
+
+static bool check_removal(dfs *sh, int rc, const dfs_item *item)
+{
+    if (rc == WHDFS_EIO && !*item->status->name) /* the root */
+        return dfs_fail(sh, "`%s': Input/output error", item->shown);
+    return !(rc == WHDFS_ENOENT && dfs_flag(sh, "f")) && dfs_check(sh, rc, item->shown);
+}
+
+static bool try_trash(bool *moved, dfs *sh, const dfs_item *item)
+{
+    char *place, *uri;
+    int rc = whdfs_trash(&place, sh->client, item->path, &sh->error);
+
+    *moved = place;
+    if (rc && rc != WHDFS_ENOENT && rc != WHDFS_ECANCELED)
+        return dfs_fail(sh, "%s. Consider using -skipTrash option", sh->error.message);
+    if (place && (uri = dfs_item_uri(sh, item))) {
+        dfs_flush(sh);
+        cli_warn(sh->run, "Moved: '%s' to trash at: %s", uri, place);
+        free(uri);
+    }
+    whdfs_free(place);
+    return check_removal(sh, rc, item);
+}
+
+static bool remove_item(dfs *sh, const dfs_item *item, void *limit)
+{
+    unsigned flags = dfs_flag(sh, "r") || dfs_flag(sh, "R") ? WHDFS_DELETE_RECURSIVE : 0;
+    bool moved = false;
+
+    if ((!flags && !dfs_require_file(sh, item)) ||
+        (!dfs_flag(sh, "skipTrash") && !try_trash(&moved, sh, item)))
+        return false;
+    if (!moved && may_delete(sh, item, *(int64_t *)limit) &&
+        check_removal(sh, whdfs_delete(sh->client, item->path, flags, &sh->error), item))
+        dfs_print(sh, "Deleted %s\n", item->shown);
+    return true;
+}
+
+void dfs_rm(dfs *sh)
+{
+    bool force = dfs_flag(sh, "f");
+    int64_t limit = 0;
+
+    if (!dfs_flag(sh, "safely") || read_safe_limit(&limit, sh))
+        dfs_visit(sh, &(dfs_visitor){.each = remove_item,
+                                     .missing = force ? dfs_accept : NULL,
+                                     .allow_no_match = force,
+                                     .state = &limit});
+}
+
+static bool remove_directory(dfs *sh, const dfs_item *item, void *state)
+{
+    int rc;
+
+    (void)state;
+    if (!dfs_is_directory(item))
+        return dfs_fail_path(sh, item->shown, WHDFS_ENOTDIR);
+    rc = whdfs_delete(sh->client, item->path, 0, &sh->error);
+    if (rc != WHDFS_ENOTEMPTY)
+        return dfs_check(sh, rc, item->shown);
+    return dfs_flag(sh, "-ignore-fail-on-non-empty") || dfs_fail_path(sh, item->shown, rc);
+}
+
+void dfs_rmdir(dfs *sh)
+{
+    dfs_visit(sh, &(dfs_visitor){.each = remove_directory});
+}
+
+void dfs_expunge(dfs *sh)
+{
+    const char *cluster = dfs_value(sh, "fs");
+    unsigned flags = dfs_flag(sh, "immediate") ? WHDFS_EXPUNGE_ALL : 0;
+
+    if (cluster && !wh_starts_with(cluster + strcspn(cluster, ":/"), ":/"))
+        dfs_report_misuse(sh, "-fs needs a URI, such as hdfs://host:8020");
+    else if (whdfs_expunge(sh->client, cluster ? cluster : "/", flags, &sh->error))
+        dfs_report_error(sh, NULL);
+}
