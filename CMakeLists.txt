@@ -49,13 +49,11 @@ foreach(library whdfs whdfs_static)
 endforeach()
 set_target_properties(whdfs PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/src/cli/main.c)
 add_executable(whdfs_cli ${cli_sources})
 target_include_directories(whdfs_cli PRIVATE src)
 target_link_libraries(whdfs_cli PRIVATE whdfs_static)
 set_target_properties(whdfs_cli PROPERTIES OUTPUT_NAME whdfs)
 install(TARGETS whdfs_cli)
-endif()
 
 set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "Where libraries go, below the prefix")
 include(GNUInstallDirs)

@@ -34,15 +34,22 @@ int cli_configure(cli *run, whdfs_error *err);
 int cli_connect(cli *run, whdfs_error *err);
 void cli_release(cli *run);
 
-/* getconf.c and settings_page.c */
+/* The commands, each in a file of its own. */
 
 cli_command cli_getconf;
 cli_command cli_print_settings;
+cli_command cli_upload;
+cli_command cli_write;
+cli_command cli_read;
 
 /* print.c */
 
-/* One line on run->err. On a terminal, control characters are escaped. */
+/* On a terminal, control characters are escaped. */
+void cli_put_text(FILE *stream, const char *text);
+/* One such line on run->err. */
 void cli_warn(cli *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Reports a failure, unless it is a cancel, and returns CLI_FAILURE. */
+int cli_fail(cli *run, const whdfs_error *err);
 
 /* signals.c */
 
@@ -50,6 +57,10 @@ void cli_warn(cli *run, const char *format, ...) __attribute__((format(printf, 2
 void cli_catch_signals(whdfs_client *client);
 /* The signal that was caught, or 0. */
 int cli_caught_signal(void);
+/* If a signal has canceled the command, dies of it, so that a calling script stops too. */
+void cli_end_signals(int status);
+/* As poll(2) for one descriptor, but fails with EINTR once a signal has been caught. */
+int cli_await_input(int fd, int timeout_ms);
 /* Reads run->in as read(2) does, but fails with EINTR once a signal has been caught. */
 long cli_read_input(cli *run, void *buffer, size_t size);
 

@@ -1,0 +1,79 @@
+/* The first signal asks a command to stop in good order; a second one ends the process. */
+#include "cli/cli.h"
+
+#include "util/error.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
+
+static _Atomic(whdfs_client *) client_to_cancel;
+static atomic_int caught;
+
+static void die_of(int number)
+{
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void on_signal(int number)
+{
+    whdfs_client *client = client_to_cancel;
+
+    if (atomic_exchange(&caught, number))
+        die_of(number);
+    if (client)
+        whdfs_cancel(client);
+}
+
+void cli_catch_signals(whdfs_client *client)
+{
+    client_to_cancel = client;
+    for (size_t i = 0; i < WH_COUNT(stop_signals); i++) {
+        struct sigaction action;
+
+        /* What nohup or a shell's "&" has turned off stays off. */
+        if (sigaction(stop_signals[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaction(stop_signals[i], &(struct sigaction){.sa_handler = on_signal}, NULL);
+    }
+}
+
+int cli_caught_signal(void)
+{
+    return caught;
+}
+
+void cli_end_signals(int status)
+{
+    if (atomic_exchange(&client_to_cancel, NULL) && caught && status != CLI_SUCCESS)
+        die_of(caught);
+}
+
+int cli_await_input(int fd, int timeout_ms)
+{
+    struct timespec timeout = {timeout_ms / 1000, timeout_ms % 1000 * 1000000L};
+    sigset_t stops;
+    sigset_t before;
+    int ready = -1;
+
+    /* Blocked between the test and the wait, so that none slips through. */
+    sigemptyset(&stops);
+    for (size_t i = 0; i < WH_COUNT(stop_signals); i++)
+        sigaddset(&stops, stop_signals[i]);
+    pthread_sigmask(SIG_BLOCK, &stops, &before);
+    errno = EINTR;
+    while (!caught && ready < 0 && errno == EINTR)
+        ready =
+            ppoll(&(struct pollfd){fd, POLLIN, 0}, 1, timeout_ms < 0 ? NULL : &timeout, &before);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return ready;
+}
+
+long cli_read_input(cli *run, void *buffer, size_t size)
+{
+    return cli_await_input(run->in, -1) < 0 ? -1 : read(run->in, buffer, size);
+}

@@ -1,0 +1,218 @@
+/* `whdfs write`. */
+#include "cli/options.h"
+
+#include "util/os.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+
+enum { READ_SIZE = 1 << 20, IDLE_CHECK_MS = 200 };
+
+enum { RECORD_SIZE, LINES, PUBLISH_ON_ROLL, NOTIFY, OPTION_COUNT };
+
+static const cli_option options[OPTION_COUNT] = {
+    [RECORD_SIZE] = {"record-size", 0, "N", "Records are N bytes each"},
+    [LINES] = {"lines", 0, NULL, "Records are lines"},
+    [PUBLISH_ON_ROLL] = {"publish-on-roll", 0, NULL, "Hide each file until it is finished"},
+    [NOTIFY] = {"notify", 0, "FILE", "Add a JSON line to FILE after each commit; - is stdout"},
+};
+
+static const cli_syntax syntax = {
+    "write",
+    "(--record-size N | --lines) [OPTION...] DIR",
+    "Appends the records on standard input to files in DIR, and starts a new file\n"
+    "by size or time, never inside a record. SIGTERM stores what has arrived.",
+    "app | whdfs write --lines --roll-size 64M --name 'app-%{id}.log' /logs/app",
+    options,
+    OPTION_COUNT,
+};
+
+typedef struct job {
+    cli *run;
+    whdfs_writer *writer;
+    size_t record_size;
+    int64_t max_line;
+    wh_buf unfinished; /* input that is not yet a whole record */
+    int64_t taken;
+
+    int notices; /* -1 if none are wanted */
+    atomic_bool has_notice_failed;
+    whdfs_error notice_failure;
+} job;
+
+static void on_notice(const whdfs_notice *notice, void *context)
+{
+    job *work = context;
+    char *json;
+    size_t length;
+
+    if (work->notices < 0 || work->has_notice_failed)
+        return;
+    if (!whdfs_notice_format(&json, notice, &work->notice_failure)) {
+        /* One write, so that writers who share the file do not mix their lines. */
+        length = strlen(json);
+        json[length] = '\n';
+        wh_os_write(work->notices, json, length + 1, &work->notice_failure);
+        whdfs_free(json);
+    }
+    work->has_notice_failed = work->notice_failure.code != WHDFS_OK;
+}
+
+static void on_warning(const whdfs_error *problem, void *context)
+{
+    cli_fail(((job *)context)->run, problem);
+}
+
+static int pass_whole_records(job *work, size_t fresh, whdfs_error *err)
+{
+    wh_buf *input = &work->unfinished;
+    size_t whole;
+    int rc;
+
+    if (work->record_size == WHDFS_LINES) {
+        const char *last = memrchr(input->data + input->length - fresh, '\n', fresh);
+
+        whole = last ? (size_t)(last + 1 - input->data) : 0;
+    } else {
+        whole = input->length - input->length % work->record_size;
+    }
+    if ((rc = whdfs_writer_write(work->writer, input->data, whole, err)))
+        return rc;
+    wh_buf_consume(input, whole);
+    work->taken += (int64_t)whole;
+    if ((int64_t)input->length > work->max_line)
+        return wh_fail(err, WHDFS_ELIMIT,
+                       "the line at byte %" PRId64
+                       " of the input is longer than whdfs.record.max-size",
+                       work->taken);
+    return WHDFS_OK;
+}
+
+/* WHDFS_END at the end of the input. */
+static int take_input(size_t *count, job *work, size_t size, whdfs_error *err)
+{
+    wh_buf *input = &work->unfinished;
+    int rc;
+
+    *count = 0;
+    if (!wh_buf_reserve(input, size))
+        return wh_no_memory(err);
+    if ((rc = wh_os_read(count, work->run->in, input->data + input->length, size, -1, err)))
+        return rc == WHDFS_EAGAIN ? WHDFS_OK : wh_wrap(err, rc, "standard input");
+    input->length += *count;
+    return *count ? pass_whole_records(work, *count, err) : WHDFS_END;
+}
+
+/* What a producer has already put into the pipe would otherwise vanish with it. */
+static int drain_pipe(job *work, whdfs_error *err)
+{
+    struct stat input;
+    size_t count;
+    int waiting = 0;
+    int rc = WHDFS_OK;
+
+    if (fstat(work->run->in, &input) || S_ISREG(input.st_mode)) {
+        /* The rest of a file is still there, and was not our cut to complain of. */
+        wh_buf_truncate(&work->unfinished, 0);
+        return wh_fail(err, WHDFS_EIO, "stopped after %" PRId64 " bytes of the input", work->taken);
+    }
+    ioctl(work->run->in, FIONREAD, &waiting);
+    for (; !rc && waiting > 0; waiting -= (int)count)
+        rc = take_input(&count, work, (size_t)waiting, err);
+    return rc;
+}
+
+static int pump(job *work, whdfs_error *err)
+{
+    size_t count;
+    int rc = WHDFS_OK;
+
+    /* A larger pipe means fewer switches between the producer and us. */
+    fcntl(work->run->in, F_SETPIPE_SZ, READ_SIZE);
+    while (!rc && !cli_caught_signal() && !work->has_notice_failed) {
+        if (cli_await_input(work->run->in, IDLE_CHECK_MS) > 0)
+            rc = take_input(&count, work, READ_SIZE, err);
+        else /* a failure must not wait for the next record to be told */
+            rc = whdfs_writer_write(work->writer, "", 0, err);
+    }
+    if (!rc)
+        rc = drain_pipe(work, err);
+    if (rc > WHDFS_END || !work->unfinished.length)
+        return rc == WHDFS_END ? WHDFS_OK : rc;
+    if (work->record_size == WHDFS_LINES)
+        return wh_fail(
+            err, WHDFS_EINVAL,
+            "the input ends with a partial record: %zu bytes with no newline after them. "
+            "They were not stored; the whole lines were",
+            work->unfinished.length);
+    return wh_fail(err, WHDFS_EINVAL,
+                   "the input ends with a partial record: %zu of %zu bytes. They were not stored; "
+                   "the whole records were",
+                   work->unfinished.length, work->record_size);
+}
+
+static int run_job(job *work, const char *dir, const whdfs_writer_options *writer)
+{
+    cli *run = work->run;
+    whdfs_error input_failure;
+    whdfs_error err;
+    char *limit = NULL;
+    int rc;
+
+    if ((rc = cli_connect(run, &err)) ||
+        (rc = whdfs_config_get(&limit, run->config, "whdfs.record.max-size", &err)) ||
+        (rc = whdfs_parse_size(&work->max_line, limit, &err)) ||
+        (rc = whdfs_writer_open(&work->writer, run->client, dir, work->record_size, writer, &err)))
+        cli_fail(run, &err);
+    whdfs_free(limit);
+    if (rc)
+        return CLI_FAILURE;
+    cli_catch_signals(NULL);
+    rc = pump(work, &input_failure);
+    if (whdfs_writer_close(work->writer, &err))
+        return cli_fail(run, &err);
+    if (work->has_notice_failed)
+        cli_warn(run, "whdfs: stopped, since notices cannot be written: %s",
+                 work->notice_failure.message + work->notice_failure.cause_at);
+    if (rc)
+        return cli_fail(run, &input_failure);
+    return work->has_notice_failed ? CLI_FAILURE : CLI_SUCCESS;
+}
+
+int cli_write(cli *run, int argc, char **argv)
+{
+    whdfs_writer_options writer = WHDFS_WRITER_OPTIONS_INIT;
+    job work = {.run = run, .notices = -1};
+    const char *values[OPTION_COUNT];
+    whdfs_error err;
+    int file = -1;
+    int status = cli_parse(values, &argc, argv, run, &syntax);
+
+    if (status == CLI_GO_ON)
+        status =
+            cli_parse_framing(&work.record_size, values[RECORD_SIZE], values[LINES], run, &syntax);
+    if (status != CLI_GO_ON)
+        return status;
+    if (work.record_size == WHDFS_ANY_RECORDS)
+        return cli_misuse(run, &syntax, "give --record-size or --lines");
+    if (argc != 1)
+        return cli_misuse(run, &syntax, "give one directory");
+    if (values[NOTIFY]) {
+        if (strcmp(values[NOTIFY], "-") != 0 &&
+            wh_os_open(&file, values[NOTIFY], O_WRONLY | O_CREAT | O_APPEND, 0666, &err))
+            return cli_fail(run, &err);
+        work.notices = file < 0 ? fileno(run->out) : file;
+    }
+    writer.flags = values[PUBLISH_ON_ROLL] ? WHDFS_WRITER_PUBLISH_ON_ROLL : 0;
+    writer.on_notice = on_notice;
+    writer.on_warning = on_warning;
+    writer.context = &work;
+    status = run_job(&work, argv[0], &writer);
+    wh_buf_free(&work.unfinished);
+    wh_os_close(file);
+    return status;
+}

@@ -1,0 +1,106 @@
+#include "record/framing.h"
+
+#include <string.h>
+
+size_t wh_framing_fit(size_t record_size, const char *data, size_t size, size_t room)
+{
+    const char *last;
+
+    size = WH_MIN(size, room);
+    if (record_size)
+        return size - size % record_size;
+    last = memrchr(data, '\n', size);
+    return last ? (size_t)(last + 1 - data) : 0;
+}
+
+size_t wh_framing_first(size_t record_size, const char *data, size_t size)
+{
+    const char *end = record_size ? NULL : memchr(data, '\n', size);
+
+    if (record_size)
+        return record_size;
+    return end ? (size_t)(end + 1 - data) : size;
+}
+
+int64_t wh_framing_count(size_t record_size, const char *data, size_t size)
+{
+    const char *end = data + size;
+    int64_t count = 0;
+
+    if (record_size)
+        return (int64_t)(size / record_size);
+    for (const char *c = data; (c = memchr(c, '\n', (size_t)(end - c))); c++)
+        count++;
+    for (const char *c = data; (c = memchr(c, '\r', (size_t)(end - c))); c++)
+        count += c + 1 == end || c[1] != '\n';
+    return count;
+}
+
+int wh_framing_check_text(const char *data, size_t size, whdfs_error *err)
+{
+    if ((size >= 2 && (memcmp(data, "\xFF\xFE", 2) == 0 || memcmp(data, "\xFE\xFF", 2) == 0)) ||
+        (size >= 4 && memcmp(data, "\0\0\xFE\xFF", 4) == 0))
+        return wh_fail(err, WHDFS_EINVAL,
+                       "the text is UTF-16 or UTF-32; convert it to UTF-8, with iconv for example");
+    return WHDFS_OK;
+}
+
+char *wh_framer_room(wh_framer *framer, size_t size)
+{
+    wh_buf_consume(&framer->bytes, framer->at);
+    framer->lf -= WH_MIN(framer->lf, framer->at);
+    framer->cr -= WH_MIN(framer->cr, framer->at);
+    framer->at = 0;
+    return wh_buf_reserve(&framer->bytes, size) ? framer->bytes.data + framer->bytes.length : NULL;
+}
+
+void wh_framer_commit(wh_framer *framer, size_t count)
+{
+    framer->bytes.length += count;
+}
+
+/* No byte is searched twice, so long lines and files without CRs stay linear. */
+static size_t find(const wh_framer *framer, size_t from, char wanted)
+{
+    const wh_buf *bytes = &framer->bytes;
+    const char *found;
+
+    from = WH_MAX(from, framer->at);
+    if (from == bytes->length || bytes->data[from] == wanted)
+        return from;
+    found = memchr(bytes->data + from, wanted, bytes->length - from);
+    return found ? (size_t)(found - bytes->data) : bytes->length;
+}
+
+bool wh_framer_next(const char **data, size_t *size, wh_framer *framer, bool is_final)
+{
+    size_t length = framer->bytes.length;
+    size_t end = framer->at + framer->record_size;
+    size_t next = end;
+
+    if (!framer->record_size) {
+        framer->lf = find(framer, framer->lf, '\n');
+        framer->cr = find(framer, framer->cr, '\r');
+        end = WH_MIN(framer->lf, framer->cr);
+        next = end + 1;
+        if (end == framer->cr && next == framer->lf && (next < length || !is_final))
+            next++;
+    }
+    if (next > length)
+        return false;
+    *data = framer->bytes.data + framer->at;
+    *size = end - framer->at;
+    framer->at = next;
+    return true;
+}
+
+size_t wh_framer_left(const wh_framer *framer)
+{
+    return framer->bytes.length - framer->at;
+}
+
+void wh_framer_reset(wh_framer *framer, size_t record_size)
+{
+    wh_buf_truncate(&framer->bytes, 0);
+    *framer = (wh_framer){.record_size = record_size, .bytes = framer->bytes};
+}
