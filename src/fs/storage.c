@@ -13,7 +13,7 @@ static int local_capacity(whdfs_capacity *out, const char *path, whdfs_error *er
         return wh_fail_errno(err, "statvfs");
     *out = (whdfs_capacity){.total = (int64_t)(disk.f_blocks * disk.f_frsize),
                             .used = (int64_t)((disk.f_blocks - disk.f_bfree) * disk.f_frsize),
-                            .available = (int64_t)(disk.f_bavail * disk.f_frsize)};
+                            .available = (int64_t)(disk.f_bfree * disk.f_frsize)};
     return WHDFS_OK;
 }
 

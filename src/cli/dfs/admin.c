@@ -11,15 +11,18 @@ enum { POLL_MS = 1000 };
 static void tell_safe_mode(dfs *sh, bool wait)
 {
     bool on;
+    int rc;
 
-    while (dfs_check(sh, whdfs_in_safe_mode(&on, sh->client, "/", &sh->error), NULL)) {
-        if (!on || !wait) {
-            dfs_print(sh, "Safe mode is %s\n", on ? "ON" : "OFF");
-            return;
-        }
+    for (;;) {
+        rc = whdfs_in_safe_mode(&on, sh->client, "/", &sh->error);
+        /* A NameNode that is starting asks for patience before it can even say. */
+        if (!wait || (rc ? rc != WHDFS_EAGAIN : !on))
+            break;
         if (!dfs_pause(sh, POLL_MS))
             return;
     }
+    if (dfs_check(sh, rc, NULL))
+        dfs_print(sh, "Safe mode is %s\n", on ? "ON" : "OFF");
 }
 
 static void administer(dfs *sh)

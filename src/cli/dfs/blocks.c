@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { POLL_MS = 1000, DOT_MS = 10000 };
+enum { TRUNCATE_POLL_MS = 200, POLL_MS = 1000, DOT_MS = 10000 };
 
 /* A change that the server finishes later, and with -w the files to wait for. */
 typedef struct change {
@@ -64,12 +64,21 @@ static bool truncate_item(dfs *sh, const dfs_item *item, void *state)
     return finished || !dfs_flag(sh, "w") || remember(sh, &c->pending, item);
 }
 
+/* The old length shows until the cut is done. Asking to cut again could take what came since. */
 static void wait_for_length(dfs *sh, const char *path, int64_t length)
 {
+    whdfs_status *status;
+
     dfs_print(sh, "Waiting for %s ...\n", path);
-    dfs_flush(sh);
-    if (dfs_check(sh, whdfs_truncate(NULL, sh->client, path, length, &sh->error), path))
-        print_truncated(sh, path, length);
+    while (dfs_check(sh, whdfs_stat(&status, sh->client, path, &sh->error), path)) {
+        bool done = status->length <= length;
+
+        whdfs_status_free(status);
+        if (done)
+            print_truncated(sh, path, length);
+        if (done || !dfs_pause(sh, TRUNCATE_POLL_MS))
+            return;
+    }
 }
 
 void dfs_truncate(dfs *sh)

@@ -46,7 +46,7 @@ static void on_result(const whdfs_copy_result *result, void *context)
 
     if (!result->error && !result->is_directory) {
         if (c->options.flags & WHDFS_REMOVE_SOURCE)
-            dfs_remove_side_file(result->from);
+            dfs_remove_orphaned_side_file(result->from);
         if (!dfs_flag(c->sh, "crc"))
             dfs_remove_side_file(result->to); /* it describes the file that was there before */
         else if (dfs_write_side_file(c->sh->client, result->to, &error))

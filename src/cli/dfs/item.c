@@ -45,6 +45,13 @@ static bool make_local(dfs_item *out, dfs *sh, const char *word)
     return make(out, sh, wh_format("%s%s", local_scheme, *name ? name : "/"), strlen(local_scheme));
 }
 
+static bool has_password(const wh_uri *uri)
+{
+    const char *at = memrchr(uri->authority, '@', uri->authority_length);
+
+    return at && memchr(uri->authority, ':', (size_t)(at - uri->authority));
+}
+
 bool dfs_item_as_typed(dfs_item *out, dfs *sh, const char *word, dfs_syntax syntax)
 {
     wh_uri uri = wh_uri_split(word);
@@ -57,6 +64,8 @@ bool dfs_item_as_typed(dfs_item *out, dfs *sh, const char *word, dfs_syntax synt
     if (uri.scheme_length && *uri.path != '/' && !uri.authority_length &&
         !wh_uri_has_scheme(&uri, "file"))
         return dfs_misuse(sh, "`%s': A colon before the first slash must start a URI", word);
+    if (has_password(&uri)) /* every message about the path would show it */
+        return dfs_fail(sh, "A path cannot hold a password");
     /* Hadoop sees a host here, which stops `-rm -r /$unset/data`. */
     if (strspn(word, "/") == 2 && word[2])
         return dfs_fail(sh, "`%s': Starts with two slashes; write /path or hdfs://host/path", word);

@@ -244,6 +244,7 @@ void dfs_visit_tree(dfs *sh, const dfs_item *dir, const dfs_visitor *visitor)
         if (!dfs_item_below(&item, sh, dir, path_end(entry->path, whdfs_walk_depth(walk))))
             break;
         item.status = entry;
+        item.in_tree = true;
         if (!visitor->each(sh, &item, visitor->state))
             whdfs_walk_skip(walk);
     }

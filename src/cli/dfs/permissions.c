@@ -95,6 +95,13 @@ static bool check_change(dfs *sh, int rc, const char *what, const dfs_item *item
                     sh->error.message + sh->error.cause_at);
 }
 
+/* A local link may lead out of the tree that -R was given. */
+static bool is_link_in_tree(const dfs_item *item)
+{
+    return item->in_tree &&
+           (item->status->flags & WHDFS_LINKED || item->status->type == WHDFS_SYMLINK);
+}
+
 static bool change_mode(dfs *sh, const dfs_item *item, void *state)
 {
     const change *changes = state;
@@ -102,8 +109,9 @@ static bool change_mode(dfs *sh, const dfs_item *item, void *state)
 
     for (unsigned i = 0; i < CLASS_COUNT; i++)
         mode |= apply(&changes[i], old >> 3 * i & 7, dfs_is_directory(item) || old & 0111) << 3 * i;
-    return mode == old || check_change(sh, whdfs_set_mode(sh->client, item->path, mode, &sh->error),
-                                       "permissions", item);
+    return mode == old || is_link_in_tree(item) ||
+           check_change(sh, whdfs_set_mode(sh->client, item->path, mode, &sh->error), "permissions",
+                        item);
 }
 
 void dfs_chmod(dfs *sh)
@@ -133,7 +141,7 @@ static bool change_owner(dfs *sh, const dfs_item *item, void *state)
     const char *owner = if_new(wanted->owner, item->status->owner);
     const char *group = if_new(wanted->group, item->status->group);
 
-    return (!owner && !group) ||
+    return (!owner && !group) || is_link_in_tree(item) ||
            check_change(sh, whdfs_set_owner(sh->client, item->path, owner, group, &sh->error),
                         "ownership", item);
 }

@@ -161,6 +161,7 @@ typedef struct dfs_item {
     const char *shown;          /* for the user; the end of `path` */
     const whdfs_status *status; /* NULL if there is no such path */
     whdfs_status *own_status;
+    bool in_tree; /* found by a walk, not named by the user */
 } dfs_item;
 
 /* How an operand is read. */
@@ -264,6 +265,8 @@ bool dfs_copy_to_device(dfs *sh, const dfs_item *source, const dfs_item *device)
 bool dfs_is_side_file(const char *path);
 int dfs_write_side_file(whdfs_client *client, const char *path, whdfs_error *err);
 void dfs_remove_side_file(const char *path);
+/* The same, if the file itself is gone. */
+void dfs_remove_orphaned_side_file(const char *path);
 
 /* The commands, a line for each file. */
 

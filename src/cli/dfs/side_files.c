@@ -63,6 +63,14 @@ void dfs_remove_side_file(const char *path)
     free(side);
 }
 
+void dfs_remove_orphaned_side_file(const char *path)
+{
+    const char *name = local_name(path);
+
+    if (name && access(name, F_OK) != 0)
+        dfs_remove_side_file(path);
+}
+
 static int write_number(whdfs_output *output, uint32_t number, whdfs_error *err)
 {
     number = htonl(number);

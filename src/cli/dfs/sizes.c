@@ -59,7 +59,8 @@ bool dfs_summarize(whdfs_summary **out, dfs *sh, const dfs_item *item, bool snap
     if (!snapshots || (*out)->snapshot_length >= 0)
         return true;
     whdfs_free(*out);
-    return dfs_fail(sh, "`%s': Sizes of snapshots need Hadoop 3.3 or later", item->shown);
+    return dfs_fail(sh, "`%s': Sizes of snapshots need a NameNode of Hadoop 3.3 or later",
+                    item->shown);
 }
 
 bool dfs_find_policy(dfs_text *out, dfs *sh, const whdfs_status *status)

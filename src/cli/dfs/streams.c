@@ -137,7 +137,10 @@ int dfs_create_empty(dfs *sh, const dfs_item *item, unsigned flags)
 
 static bool check_addition(dfs *sh, const dfs_item *source, void *state)
 {
-    (void)state;
+    const dfs_item *to = ((sink *)state)->item;
+
+    if (to->status && to->status->id == source->status->id && dfs_item_is_local(sh, to))
+        return dfs_fail(sh, "`%s' to `%s': are identical", source->shown, to->shown);
     return dfs_require_file(sh, source) &&
            (access(local_name(source), R_OK) == 0 || fail_errno(sh, source->shown));
 }
@@ -162,7 +165,7 @@ static bool open_end(sink *out, dfs *sh, const dfs_item *item)
 /* Nothing is sent unless every source can be read, so the mended command repeats nothing. */
 static void append_files(dfs *sh, const dfs_item *destination)
 {
-    sink to;
+    sink to = {.item = destination};
     dfs_visitor visitor = {.each = check_addition, .syntax = DFS_LOCAL, .state = &to};
     dfs_operands sources;
 
