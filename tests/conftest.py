@@ -9,6 +9,7 @@ import pytest
 from support.client import Hdfs
 from support.program import BUILD, Program
 from support.servers import CLUSTER_URL, EC_DIRECTORY, LAB_SCRIPT, ZONE, Lab, Mock
+from support.shell import Shell
 
 
 @pytest.hookimpl(tryfirst=True)  # -m must see the markers added here
@@ -79,6 +80,11 @@ def whdfs(server, tmp_path, tmp_path_factory):
         env["WHDFS_RETRY_DELAY"] = "1ms"
     with closing(Program([BUILD / "whdfs"], env, tmp_path)) as program:
         yield program
+
+
+@pytest.fixture
+def dfs(whdfs, hdfs, root, server):
+    return Shell(whdfs, hdfs, root, server.default_fs)
 
 
 @pytest.fixture
