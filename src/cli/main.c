@@ -18,7 +18,9 @@ static const struct command {
 } commands[] = {
     {"dfs", cli_dfs,
      "Everything that `hdfs dfs` does; `whdfs ls /` is short for `whdfs dfs -ls /`"},
+    {"upload", cli_upload, "Drain a spool directory into HDFS"},
     {"write", cli_write, "Append records from standard input to files that roll"},
+    {"read", cli_read, "Print the records of files, directories or a writer's notices"},
     {"getconf", cli_getconf, "Print configuration, as `hdfs getconf` does"},
     {"dfsadmin", cli_dfsadmin, "Ask about safe mode: -safemode get, or wait"},
     {"version", version, "Print the version"},

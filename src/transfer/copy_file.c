@@ -129,8 +129,8 @@ static int copy_with(char *buffer, wh_file_copy *copy, whdfs_error *err)
         rc = transfer(&try, err);
         is_final = !rc || !may_try_again(&try, rc);
         wh_source_close(&try.source);
-        if (!rc)
-            rc = wh_draft_publish(&try.draft, err);
+        if (!rc && (rc = wh_draft_publish(&try.draft, err)))
+            copy->is_name_at_fault = rc == WHDFS_EINVAL;
         wh_draft_close(&try.draft);
         if (rc)
             advance(copy, -copy->copied);

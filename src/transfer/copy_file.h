@@ -13,6 +13,7 @@ typedef struct wh_file_copy {
 
     int64_t copied;
     bool is_source_at_fault;
+    bool is_name_at_fault; /* the server refuses the target's name */
 } wh_file_copy;
 
 /* An error holds the cause alone. */

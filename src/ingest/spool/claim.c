@@ -1,0 +1,218 @@
+/* From the spool into a task directory. */
+#include "ingest/spool/spool.h"
+
+#include "transfer/copy_file.h"
+#include "util/path.h"
+#include "util/writers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define NS_PER_MS 1000000
+
+static bool is_unfinished(const char *name, const char *match)
+{
+    static const char *const endings[] = {".tmp", ".part"};
+
+    for (size_t i = 0; i < WH_COUNT(endings); i++)
+        if (wh_ends_with(name, endings[i]) && !wh_ends_with(match, endings[i]))
+            return true;
+    return false;
+}
+
+static bool wants(const char *name, void *context)
+{
+    const wh_spool *spool = context;
+    const char *match = spool->options.match;
+
+    return !is_unfinished(name, match) &&
+           (!spool->glob ||
+            wh_glob_matches(spool->glob, strchr(match, '/') ? name : wh_path_name(name)));
+}
+
+static void report_failure(const whdfs_error *problem, void *context)
+{
+    wh_spool_report(context, WHDFS_UPLOAD_FAILED, problem);
+}
+
+static void ignore(const whdfs_error *problem, void *context)
+{
+    (void)problem, (void)context;
+}
+
+/* A time in the future, from a clock set back or a file server's, never settles by itself. */
+static int64_t time_to_settle(const wh_spool *spool, const wh_file *file)
+{
+    int64_t age = wh_wall_ms() - file->modified_ns / NS_PER_MS;
+
+    return spool->options.settle_ms - WH_MIN(WH_MAX(age, 0), spool->options.settle_ms);
+}
+
+/* A file that cannot be read counts as closed: its batch will set it aside. */
+static bool is_being_written(wh_writers *writers, const char *dir, const char *name)
+{
+    char *path = wh_path_join(dir, name);
+    bool is_open = !path;
+
+    if (path)
+        wh_writers_check(&is_open, writers, path, NULL);
+    free(path);
+    return is_open;
+}
+
+/* `earlier` is a scan from long enough ago for a file that is the same in both to have settled. */
+static void keep_ready(wh_files *files, const wh_files *earlier, wh_spool *spool)
+{
+    wh_writers writers = {0};
+
+    for (wh_file *file = files->items; file < files->items + files->count; file++) {
+        const wh_file *before = wh_files_find(earlier, file->name);
+        bool has_rested =
+            before && before->size == file->size && before->modified_ns == file->modified_ns;
+
+        if ((!has_rested && time_to_settle(spool, file)) ||
+            is_being_written(&writers, spool->source, file->name)) {
+            wh_spool_report_waiting(spool, spool->source, file->name);
+            wh_files_drop(file);
+        }
+    }
+    wh_files_compact(files);
+    wh_writers_free(&writers);
+}
+
+static int find_ready(wh_files *files, bool *has_problem, wh_spool *spool, whdfs_error *err)
+{
+    wh_scan how = {wants, report_failure, spool, &spool->pending_status};
+    wh_files earlier = {0};
+    int64_t wait_ms = 0;
+    int rc = wh_files_scan(files, spool->source, &how, err);
+
+    *has_problem = spool->first_failure.code;
+    for (size_t i = 0; i < files->count; i++)
+        wait_ms = WH_MAX(wait_ms, time_to_settle(spool, &files->items[i]));
+    if (wait_ms) {
+        earlier = *files;
+        *files = (wh_files){0};
+        how.on_problem = ignore;
+        if (!(rc = wh_sleep(wait_ms, &spool->client->canceled, err)))
+            rc = wh_files_scan(files, spool->source, &how, err);
+    }
+    if (files->count)
+        keep_ready(files, &earlier, spool);
+    wh_files_free(&earlier);
+    return rc;
+}
+
+/* On the spool's own disk, so that a rename can take a file out of other runs' sight. */
+static char *claim_dir(const wh_batch *batch)
+{
+    return wh_format("%s/.whdfs-claim-%s", batch->journal.source, batch->journal.id);
+}
+
+static int claim(wh_batch *batch, const wh_files *files, whdfs_error *err)
+{
+    wh_spool *spool = batch->spool;
+    char *claimed = claim_dir(batch);
+    int rc = claimed ? WHDFS_OK : wh_no_memory(err);
+
+    for (size_t i = 0; !rc && i < files->count; i++) {
+        const char *name = files->items[i].name;
+        whdfs_error problem;
+        int moved = wh_file_move(name, spool->source, batch->task_dir.text, &problem);
+
+        if (moved == WHDFS_ENOTSUP)
+            moved = wh_file_move(name, spool->source, claimed, &problem);
+        /* A missing file was taken by another run. */
+        if (moved && moved != WHDFS_ENOENT)
+            wh_spool_report(spool, WHDFS_UPLOAD_FAILED, &problem);
+    }
+    /* A rename that a power cut undid would have the file uploaded again. */
+    if (!rc && !(rc = wh_files_sync_dirs(files, batch->task_dir.text, err)) &&
+        !(rc = wh_files_sync_dirs(files, claimed, err)))
+        rc = wh_files_sync_dirs(files, spool->source, err);
+    free(claimed);
+    return rc;
+}
+
+int wh_claim_ready_files(bool *has_tried, wh_spool *spool, whdfs_error *err)
+{
+    wh_batch batch = {0};
+    wh_files files;
+    int rc = find_ready(&files, has_tried, spool, err);
+
+    *has_tried |= files.count > 0;
+    if (!rc && files.count && !(rc = wh_batch_new(&batch, spool, NULL, err)))
+        rc = claim(&batch, &files, err);
+    wh_batch_free(&batch);
+    wh_files_free(&files);
+    return rc;
+}
+
+/* WHDFS_ECHANGED if the file is being written after all. */
+static int copy_over(wh_batch *batch, const wh_file *file, wh_place *from, const char *to,
+                     whdfs_error *err)
+{
+    wh_fs *disk = batch->spool->disk;
+    wh_file_copy copy = {.from = *from, .to = {.fs = disk, .target = to}};
+    char *dir = wh_path_parent(to);
+    wh_writers writers = {0};
+    bool is_open = false;
+    struct stat now;
+    int rc = dir ? wh_os_mkdirs(dir, 0777, true, err) : wh_no_memory(err);
+
+    /* In place, which leaves no litter: the batch does not start while the original exists. */
+    if (!rc && !(rc = wh_fs_stat(&copy.status, disk, from->path, err))) {
+        copy.to.options.flags = WHDFS_OVERWRITE | WHDFS_SYNC | WHDFS_IN_PLACE;
+        copy.to.options.mode = copy.status.mode | 0600;
+        rc = wh_copy_file(&copy, err);
+    }
+    if (!rc && !(rc = wh_writers_check(&is_open, &writers, from->path, err)) &&
+        !(rc = wh_os_lstat(&now, from->path, err)) &&
+        (is_open || !wh_file_is_unchanged(file, &now)))
+        rc = wh_fail(err, WHDFS_ECHANGED, "the file is being written");
+    wh_writers_free(&writers);
+    free(dir);
+    return rc ? rc : wh_os_remove(from->path, err);
+}
+
+/* A file that cannot be brought over goes back into the spool. */
+static int bring_over(wh_batch *batch, const char *claimed, const wh_file *file, whdfs_error *err)
+{
+    wh_spool *spool = batch->spool;
+    wh_place from = {spool->disk, wh_path_join(claimed, file->name)};
+    char *to = wh_path_join(batch->task_dir.text, file->name);
+    whdfs_error problem;
+    int rc = from.path && to ? WHDFS_OK : wh_no_memory(err);
+    int failure = rc ? WHDFS_OK : copy_over(batch, file, &from, to, &problem);
+
+    if (failure && (!wh_os_exists(to) ||
+                    (!(rc = wh_os_remove(to, err)) && !(rc = wh_os_sync_parent(to, err)))))
+        rc = wh_file_move(file->name, claimed, batch->journal.source, err);
+    if (failure == WHDFS_ECHANGED)
+        wh_spool_report_waiting(spool, batch->journal.source, file->name);
+    else if (wh_wrap(&problem, failure, "move %s/%s to %s", batch->journal.source, file->name,
+                     spool->pending))
+        wh_spool_report(spool, WHDFS_UPLOAD_FAILED, &problem);
+    free(from.path);
+    free(to);
+    return rc;
+}
+
+int wh_claim_finish(wh_batch *batch, whdfs_error *err)
+{
+    char *claimed = claim_dir(batch);
+    wh_files files = {0};
+    int rc = claimed ? WHDFS_OK : wh_no_memory(err);
+
+    if (!rc && wh_os_exists(claimed)) {
+        rc = wh_files_scan(&files, claimed, NULL, err);
+        for (size_t i = 0; !rc && i < files.count; i++)
+            rc = bring_over(batch, claimed, &files.items[i], err);
+        wh_remove_empty_dirs(claimed);
+        if (!rc)
+            rc = wh_os_sync(batch->journal.source, err);
+    }
+    wh_files_free(&files);
+    free(claimed);
+    return rc;
+}

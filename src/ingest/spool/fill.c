@@ -1,0 +1,170 @@
+/* Uploading a batch's files into its stage, going on from what an earlier try left. */
+#include "ingest/spool/stage.h"
+
+#include "transfer/copy_file.h"
+#include "util/path.h"
+#include "util/writers.h"
+
+#include <stdlib.h>
+
+/* A file that is kept for less than this may be gone before the DataNodes' caches are written. */
+enum { SYNC_BELOW_KEEP_MS = 10 * 60 * 1000 };
+
+typedef struct outcome {
+    wh_likeness in_destination; /* for a batch that the Java tool began */
+    whdfs_error *fault;         /* the file's own, which does not stop the others */
+} outcome;
+
+typedef struct filling {
+    char *begun_dir;
+    wh_files staged;
+    outcome *outcomes;
+} filling;
+
+static int look_in_destination(const wh_stage *stage, const wh_file *file, size_t index,
+                               void *context, whdfs_error *err)
+{
+    filling *fill = context;
+
+    return wh_stage_compare(&fill->outcomes[index].in_destination, stage, fill->begun_dir, file,
+                            err);
+}
+
+/* The Java tool wrote straight into PARENT/<stamp>. But that may be another host's batch. */
+static int resume_inherited(wh_stage *stage, filling *fill, whdfs_error *err)
+{
+    wh_journal *journal = &stage->batch->journal;
+    wh_files found;
+    bool is_ours;
+    int rc;
+
+    if (!(fill->begun_dir = wh_path_join(stage->parent, wh_stamp_format(stage->stamp).text)))
+        return wh_no_memory(err);
+    rc = wh_stage_list(&found, stage, fill->begun_dir, err);
+    is_ours = !found.count;
+    wh_files_free(&found);
+    if (rc || (rc = wh_stage_each(stage, &journal->files, look_in_destination, fill, err)))
+        return rc == WHDFS_ENOENT ? WHDFS_OK : rc;
+    for (size_t i = 0; i < journal->files.count; i++)
+        is_ours |= fill->outcomes[i].in_destination >= WH_SHORT;
+    if (is_ours)
+        journal->placing = WH_PLACE_INTO_STAMP;
+    return WHDFS_OK;
+}
+
+static int upload(const wh_stage *stage, const wh_file *file, outcome *result, whdfs_error *err)
+{
+    const wh_spool *spool = stage->batch->spool;
+    char *target = wh_path_join(stage->dir, file->name);
+    wh_file_copy copy = {
+        .from = {spool->disk, wh_path_join(stage->batch->task_dir.text, file->name)},
+        .to = {.fs = stage->fs, .target = target, .dir = stage->root},
+    };
+    int rc = target && copy.from.path ? WHDFS_OK : wh_no_memory(err);
+
+    copy.to.options.flags = spool->options.keep_ms < SYNC_BELOW_KEEP_MS ? WHDFS_SYNC : 0;
+    if (!rc && (rc = wh_fs_stat(&copy.status, spool->disk, copy.from.path, err)))
+        copy.is_source_at_fault = true;
+    if (!rc)
+        rc = wh_copy_file(&copy, err);
+    if (rc && (copy.is_source_at_fault || copy.is_name_at_fault) && rc != WHDFS_ECANCELED &&
+        rc != WHDFS_ENOMEM && (result->fault = malloc(sizeof(*err)))) {
+        *result->fault = *err;
+        rc = WHDFS_OK;
+    }
+    free(copy.from.path);
+    free(target);
+    return wh_wrap(err, rc, "%s", file->name);
+}
+
+static int unstage(const wh_stage *stage, const char *name, whdfs_error *err)
+{
+    char *path = wh_path_join(stage->dir, name);
+    int rc = path ? stage->fs->ops->remove(stage->fs, path, WH_DELETE_OWN, err) : wh_no_memory(err);
+
+    free(path);
+    return rc == WHDFS_ENOENT ? WHDFS_OK : rc;
+}
+
+static int stage_file(const wh_stage *stage, const wh_file *file, size_t index, void *context,
+                      whdfs_error *err)
+{
+    filling *fill = context;
+    outcome *result = &fill->outcomes[index];
+    wh_likeness staged = WH_ABSENT;
+    int rc = WHDFS_OK;
+
+    if (wh_files_find(&fill->staged, file->name))
+        rc = wh_stage_compare(&staged, stage, stage->dir, file, err);
+    if (!rc && staged != WH_ABSENT && staged != WH_EQUAL)
+        rc = unstage(stage, file->name, err);
+    if (rc || staged == WH_EQUAL || result->in_destination == WH_EQUAL)
+        return rc;
+    return upload(stage, file, result, err);
+}
+
+static int clear_strangers(const wh_stage *stage, filling *fill, whdfs_error *err)
+{
+    int rc = wh_stage_list(&fill->staged, stage, stage->dir, err);
+
+    for (size_t i = 0; !rc && i < fill->staged.count; i++)
+        if (!wh_files_find(&stage->batch->journal.files, fill->staged.items[i].name))
+            rc = unstage(stage, fill->staged.items[i].name, err);
+    return rc;
+}
+
+/* A writer that opened the file just before it was claimed shows only now. */
+static bool has_changed(const wh_batch *batch, const wh_file *file, wh_writers *writers)
+{
+    char *path = wh_path_join(batch->task_dir.text, file->name);
+    bool is_open = false;
+    struct stat now;
+    bool is_same = path && !wh_writers_check(&is_open, writers, path, NULL) && !is_open &&
+                   !wh_os_lstat(&now, path, NULL) && wh_file_is_unchanged(file, &now);
+
+    free(path);
+    return !is_same;
+}
+
+static int expel_unfit(const wh_stage *stage, const filling *fill, whdfs_error *err)
+{
+    wh_batch *batch = stage->batch;
+    wh_files *files = &batch->journal.files;
+    wh_writers writers = {0};
+    int rc = WHDFS_OK;
+
+    for (size_t i = 0; !rc && i < files->count; i++) {
+        const whdfs_error *fault = fill->outcomes[i].fault;
+        wh_file *file = &files->items[i];
+
+        if (fault && fault->code != WHDFS_ECHANGED)
+            rc = wh_batch_expel(batch, file, fault, err);
+        else if ((fault || has_changed(batch, file, &writers)) &&
+                 !(rc = unstage(stage, file->name, err)))
+            rc = wh_batch_expel(batch, file, NULL, err);
+    }
+    wh_files_compact(files);
+    wh_writers_free(&writers);
+    return rc;
+}
+
+int wh_stage_fill(wh_stage *stage, whdfs_error *err)
+{
+    wh_journal *journal = &stage->batch->journal;
+    size_t count = journal->files.count;
+    filling fill = {.outcomes = calloc(count, sizeof(outcome))};
+    int rc = fill.outcomes ? WHDFS_OK : wh_no_memory(err);
+
+    if (!rc && journal->is_inherited)
+        rc = resume_inherited(stage, &fill, err);
+    if (!rc && !(rc = wh_stage_make_dirs(stage, stage->dir, &journal->files, err)) &&
+        !(rc = clear_strangers(stage, &fill, err)) &&
+        !(rc = wh_stage_each(stage, &journal->files, stage_file, &fill, err)))
+        rc = expel_unfit(stage, &fill, err);
+    for (size_t i = 0; fill.outcomes && i < count; i++)
+        free(fill.outcomes[i].fault);
+    free(fill.outcomes);
+    free(fill.begun_dir);
+    wh_files_free(&fill.staged);
+    return rc;
+}

@@ -1,0 +1,98 @@
+#include "ingest/spool/journal.h"
+
+#include "util/state_file.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const wh_state_format format = {"upload", 1};
+
+static char **text_field(wh_journal *journal, const char *key)
+{
+    const struct {
+        const char *key;
+        char **field;
+    } fields[] = {{"source", &journal->source},
+                  {"match", &journal->match},
+                  {"parent", &journal->parent},
+                  {"id", &journal->id}};
+
+    for (size_t i = 0; i < WH_COUNT(fields); i++)
+        if (strcmp(key, fields[i].key) == 0)
+            return fields[i].field;
+    return NULL;
+}
+
+/* Names are joined to directories that are then emptied. */
+static bool stays_inside(const char *name)
+{
+    return *name && *name != '.' && *name != '/' && !strstr(name, "/.");
+}
+
+static int take_row(const wh_state_row *row, void *context, whdfs_error *err)
+{
+    wh_journal *journal = context;
+    char **field = text_field(journal, row->key);
+
+    if (field && !*field)
+        return (*field = strdup(row->text)) ? WHDFS_OK : wh_no_memory(err);
+    if (strcmp(row->key, "file") == 0 && stays_inside(row->text))
+        return wh_files_add(&journal->files, row->text, row->first, row->second, err);
+    if (strcmp(row->key, "phase") == 0 && row->first >= WH_PHASE_CLAIMED &&
+        row->first <= WH_PHASE_STORED) {
+        journal->phase = (wh_phase)row->first;
+        journal->is_verified = row->second;
+    } else if (strcmp(row->key, "placing") == 0 && row->first >= WH_PLACE_AS_DIRECTORY &&
+               row->first <= WH_PLACE_INTO_STAMP) {
+        journal->placing = (wh_placing)row->first;
+        journal->is_inherited = row->second;
+    } else {
+        return WHDFS_END;
+    }
+    return WHDFS_OK;
+}
+
+int wh_journal_load(wh_journal *out, const char *path, whdfs_error *err)
+{
+    int rc;
+
+    *out = (wh_journal){0};
+    rc = wh_state_load(path, &format, take_row, out, err);
+    if (!rc && (!out->phase || !out->placing || !out->source || !out->match || !out->parent ||
+                !out->id || !*out->id || strchr(out->id, '/')))
+        rc = wh_fail(err, WHDFS_ECORRUPT, "%s: the journal is incomplete", path);
+    if (rc)
+        wh_journal_free(out);
+    wh_files_sort(&out->files);
+    return rc;
+}
+
+int wh_journal_save(const wh_journal *journal, const char *path, whdfs_error *err)
+{
+    wh_buf content;
+
+    wh_state_begin(&content, &format);
+    wh_state_add(&content, (wh_state_row){"phase", journal->phase, journal->is_verified, NULL});
+    wh_state_add(&content,
+                 (wh_state_row){"placing", journal->placing, journal->is_inherited, NULL});
+    wh_state_add(&content, (wh_state_row){"source", .text = journal->source});
+    wh_state_add(&content, (wh_state_row){"match", .text = journal->match});
+    wh_state_add(&content, (wh_state_row){"parent", .text = journal->parent});
+    wh_state_add(&content, (wh_state_row){"id", .text = journal->id});
+    for (size_t i = 0; journal->phase != WH_PHASE_CLAIMED && i < journal->files.count; i++) {
+        const wh_file *file = &journal->files.items[i];
+
+        wh_state_add(&content, (wh_state_row){"file", file->size, file->modified_ns, file->name});
+    }
+    return wh_state_save(path, &content, err);
+}
+
+void wh_journal_free(wh_journal *journal)
+{
+    free(journal->source);
+    free(journal->match);
+    free(journal->parent);
+    free(journal->id);
+    wh_files_free(&journal->files);
+    *journal = (wh_journal){0};
+}

@@ -1,0 +1,76 @@
+/*
+ * The uploader's parts, and what holds between them whenever the process dies.
+ *
+ * (1) A file is in the spool or in one task directory: it moves by rename, or between
+ *     disks by a rename into a claim directory, a synced copy, and then removal.
+ * (2) A batch's journal is on disk before each step that it could not work out again.
+ * (3) Files get into the stage, PARENT/.tmp-ID/<stamp>, only verified, and become
+ *     visible only by a rename out of it, after the journal says COMMITTING.
+ * (4) The stage is removed only after the journal says STORED. So until then, a file
+ *     that has left a stage that still exists is committed, wherever it has gone since.
+ * (5) A local file is removed only if it was verified and stored, and has not changed.
+ */
+#ifndef WH_INGEST_SPOOL_SPOOL_H
+#define WH_INGEST_SPOOL_SPOOL_H
+
+#include "fs/fs.h"
+#include "ingest/spool/journal.h"
+#include "ingest/spool/pending.h"
+#include "util/glob.h"
+
+#include <whdfs/upload.h>
+
+typedef struct wh_spool {
+    whdfs_client *client;
+    whdfs_upload_options options; /* with defaults filled in; `match` may be empty */
+    wh_fs *disk;
+    char *source; /* absolute */
+    char *pending;
+    struct stat pending_status;
+    int lock;
+    const char *output;
+    wh_glob *glob;
+    whdfs_error first_failure;
+} wh_spool;
+
+typedef struct wh_batch {
+    wh_spool *spool;
+    wh_backlog_item item;
+    wh_journal journal;
+    wh_pending_path task_dir;
+    struct wh_batch *later; /* made on demand, for files that must wait */
+} wh_batch;
+
+/* upload.c */
+
+void wh_spool_report(wh_spool *spool, whdfs_upload_event_kind kind, const whdfs_error *problem);
+void wh_spool_report_waiting(wh_spool *spool, const char *dir, const char *name);
+
+/* claim.c */
+
+/* Moves the files that are ready into a new batch. `has_tried` tells whether there were any. */
+int wh_claim_ready_files(bool *has_tried, wh_spool *spool, whdfs_error *err);
+/* Brings over the files of a batch that are still on the spool's disk. */
+int wh_claim_finish(wh_batch *batch, whdfs_error *err);
+
+/* batch.c */
+
+/* Saves a fresh journal: for the same job and place as `like`, or if that is NULL, for this job. */
+int wh_batch_restart(wh_batch *batch, const wh_journal *like, whdfs_error *err);
+/* A batch with a free stamp, such a journal, and an empty task directory. */
+int wh_batch_new(wh_batch *batch, wh_spool *spool, const wh_journal *like, whdfs_error *err);
+int wh_batch_save(const wh_batch *batch, whdfs_error *err);
+/* Sets a file aside, or with no `fault` moves it to a later batch. Call wh_files_compact after. */
+int wh_batch_expel(wh_batch *batch, wh_file *file, const whdfs_error *fault, whdfs_error *err);
+/* Takes a batch from whatever state it is in to stored, and purges it when that is due. */
+int wh_batch_advance(wh_spool *spool, const wh_backlog_item *item, whdfs_error *err);
+void wh_batch_free(wh_batch *batch);
+
+/* purge.c */
+
+bool wh_purge_is_due(const wh_spool *spool, wh_stamp stamp);
+int wh_purge(wh_batch *batch, whdfs_error *err);
+/* Removes a batch's directories, list and journal. It must have no file left. */
+int wh_purge_traces(wh_batch *batch, whdfs_error *err);
+
+#endif

@@ -1,0 +1,339 @@
+/* The public reader: a queue of paths and notices, and a position in each file. */
+#include "reader/discover.h"
+#include "reader/file_records.h"
+#include "reader/positions.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A listing can miss a file that is being renamed, so a position outlives its file for long. */
+#define REMEMBER_MS INT64_C(7 * 24 * 3600 * 1000)
+
+typedef struct queued_notice {
+    struct queued_notice *next;
+    whdfs_notice *notice;
+} queued_notice;
+
+struct whdfs_reader {
+    whdfs_client *client;
+    size_t record_size;
+    bool follows;
+    bool keeps_positions;
+    wh_positions positions;
+
+    queued_notice *notices;
+    queued_notice **notices_end;
+    wh_strings patterns;
+    size_t next_pattern;
+    whdfs_list *files; /* of the pattern in hand */
+    size_t next_file;
+    int64_t round_ms; /* when the pass over all patterns began */
+    bool has_round_failed;
+
+    wh_file_records file;
+    char *shown;
+    wh_position *position;
+    whdfs_record record;
+};
+
+int whdfs_reader_open(whdfs_reader **out, whdfs_client *client, size_t record_size,
+                      const whdfs_reader_options *options, whdfs_error *err)
+{
+    whdfs_reader_options own;
+    whdfs_reader *reader;
+    int rc = wh_options_copy(&own, sizeof(own), options, err);
+
+    *out = NULL;
+    if (rc)
+        return rc;
+    if (record_size != WHDFS_ANY_RECORDS &&
+        record_size > (uint64_t)client->settings.record_max_size)
+        return wh_fail(err, WHDFS_ELIMIT, "the record size is above whdfs.record.max-size");
+    if (!(reader = calloc(1, sizeof(*reader))))
+        return wh_no_memory(err);
+    reader->client = client;
+    reader->record_size = record_size;
+    reader->follows = own.flags & WHDFS_READER_FOLLOW;
+    reader->keeps_positions = reader->follows || own.state_file;
+    reader->notices_end = &reader->notices;
+    reader->round_ms = wh_wall_ms();
+    if (own.state_file &&
+        (rc = wh_positions_load(&reader->positions, own.state_file, record_size, err)))
+        whdfs_reader_close(reader);
+    else
+        *out = reader;
+    return rc;
+}
+
+int whdfs_reader_add(whdfs_reader *reader, const char *path, whdfs_error *err)
+{
+    wh_place place;
+    int rc = wh_place_find(&place, reader->client, path, err);
+
+    if (!rc && reader->record_size == WHDFS_ANY_RECORDS)
+        rc = wh_fail(err, WHDFS_EINVAL, "a reader of paths needs a record size");
+    /* A local file's number is given to the next new file, which would inherit its offset. */
+    if (!rc && reader->keeps_positions && !place.fs->server)
+        rc = wh_fail(err, WHDFS_ENOTSUP, "only files in HDFS can be followed or resumed");
+    if (!rc)
+        rc = wh_strings_add(&reader->patterns, path, err);
+    return wh_place_leave(&place, rc, "read", path, err);
+}
+
+int whdfs_reader_add_notice(whdfs_reader *reader, const whdfs_notice *notice, whdfs_error *err)
+{
+    queued_notice *entry;
+    int rc;
+
+    if (reader->record_size != WHDFS_ANY_RECORDS && reader->record_size != notice->record_size)
+        return wh_fail(err, WHDFS_EINVAL, "the notice is for records of another kind or size");
+    if (notice->offset < 0 || notice->length < 0 || notice->length > INT64_MAX - notice->offset ||
+        notice->record_size > (uint64_t)reader->client->settings.record_max_size)
+        return wh_fail(err, WHDFS_EINVAL, "the notice has an impossible range or record size");
+    if (!(entry = calloc(1, sizeof(*entry))))
+        return wh_no_memory(err);
+    if ((rc = whdfs_notice_copy(&entry->notice, notice, err))) {
+        free(entry);
+        return rc;
+    }
+    *reader->notices_end = entry;
+    reader->notices_end = &entry->next;
+    return WHDFS_OK;
+}
+
+static void stop_file(whdfs_reader *reader)
+{
+    wh_file_records_stop(&reader->file);
+    free(reader->shown);
+    reader->shown = NULL;
+    reader->position = NULL;
+}
+
+/* Leaves `out` NULL for a file that has no position, unless it may add one. */
+static int find_position(wh_position **out, whdfs_reader *reader, const char *path,
+                         const whdfs_status *status, bool may_add, whdfs_error *err)
+{
+    char *key = wh_discover_key(path, status);
+    bool is_out_of_memory = !key;
+
+    if (!(*out = key ? wh_positions_find(&reader->positions, key) : NULL) && key && may_add)
+        is_out_of_memory = !(*out = wh_positions_add(&reader->positions, key));
+    if (*out)
+        (*out)->seen_ms = wh_wall_ms();
+    free(key);
+    return is_out_of_memory ? wh_no_memory(err) : WHDFS_OK;
+}
+
+static int locate(whdfs_reader *reader, const char *path, whdfs_error *err)
+{
+    if (!(reader->shown = strdup(path)))
+        return wh_no_memory(err);
+    return wh_place_find(&reader->file.place, reader->client, path, err);
+}
+
+/* WHDFS_END if there is nothing to read in it. */
+static int start_notice(whdfs_reader *reader, const whdfs_notice *notice, whdfs_error *err)
+{
+    wh_file_records *file = &reader->file;
+    int64_t end = notice->offset + notice->length;
+    int64_t offset = notice->offset;
+    int rc = locate(reader, notice->path, err);
+
+    if (!rc && reader->positions.file &&
+        !(rc = find_position(&reader->position, reader, file->place.path, &(whdfs_status){0}, true,
+                             err)))
+        offset = WH_MAX(offset, reader->position->offset);
+    if (rc || offset >= end || (rc = wh_discover_current(&file->status, &file->place, err)))
+        return rc ? rc : WHDFS_END;
+    if (file->status.length < end)
+        return wh_fail(err, WHDFS_ECORRUPT,
+                       "it has %" PRId64 " bytes, but a notice announces %" PRId64,
+                       file->status.length, end);
+    file->tail = WH_TAIL_IS_WRONG;
+    wh_file_records_start(file, notice->record_size, offset, end);
+    return WHDFS_OK;
+}
+
+/* Likewise. */
+static int start_listed(whdfs_reader *reader, const whdfs_status *status, whdfs_error *err)
+{
+    wh_file_records *file = &reader->file;
+    wh_position *position;
+    int rc = locate(reader, status->path, err);
+
+    if (rc)
+        return rc;
+    file->status = *status;
+    file->tail = reader->keeps_positions ? WH_TAIL_MAY_GROW : WH_TAIL_IS_FINAL;
+    if (!reader->keeps_positions) {
+        wh_file_records_start(file, reader->record_size, 0, -1);
+        return WHDFS_OK;
+    }
+    if ((rc = find_position(&position, reader, file->place.path, status, false, err)))
+        return rc;
+    if (!(reader->position = position) || status->length == position->read_length ||
+        status->length <= position->offset)
+        return WHDFS_END;
+    wh_file_records_start(file, reader->record_size, position->offset, status->length);
+    return WHDFS_OK;
+}
+
+static int note_new_files(bool *has_new, whdfs_reader *reader, whdfs_error *err)
+{
+    const wh_position *newest = reader->positions.first;
+    int rc = WHDFS_OK;
+
+    for (size_t i = 0; !rc && i < whdfs_list_count(reader->files); i++) {
+        const whdfs_status *status = whdfs_list_get(reader->files, i);
+        wh_position *position;
+        wh_place place;
+
+        if (!(rc = wh_place_find(&place, reader->client, status->path, err)))
+            rc = find_position(&position, reader, place.path, status, true, err);
+        free(place.path);
+    }
+    *has_new = reader->positions.first != newest;
+    return rc;
+}
+
+static int expand(whdfs_reader *reader, const char *pattern, whdfs_error *err)
+{
+    bool has_new = false;
+    int rc;
+
+    whdfs_list_free(reader->files);
+    reader->next_file = 0;
+    if (!(rc = wh_discover_files(&reader->files, reader->client, pattern, err)) &&
+        reader->keeps_positions)
+        rc = note_new_files(&has_new, reader, err);
+    /*
+     * A listing is no snapshot: a file may have grown, and the next begun, between two of
+     * its pages. One made after the new file was seen has the old one's last length.
+     */
+    if (!rc && has_new) {
+        whdfs_list_free(reader->files);
+        rc = wh_discover_files(&reader->files, reader->client, pattern, err);
+    }
+    reader->has_round_failed |= rc != WHDFS_OK;
+    return rc == WHDFS_ENOENT && reader->follows ? WHDFS_OK : rc;
+}
+
+static void drop_notice(whdfs_reader *reader)
+{
+    queued_notice *entry = reader->notices;
+
+    if (!(reader->notices = entry->next))
+        reader->notices_end = &reader->notices;
+    whdfs_free(entry->notice);
+    free(entry);
+}
+
+static bool has_more_files(const whdfs_reader *reader)
+{
+    return reader->files && reader->next_file < whdfs_list_count(reader->files);
+}
+
+/* Ends the file in hand. WHDFS_END unless the caller should hear of a failure. */
+static int end_file(whdfs_reader *reader, int rc, whdfs_error *err)
+{
+    wh_file_records *file = &reader->file;
+    bool will_return = reader->follows && reader->position && file->tail == WH_TAIL_MAY_GROW;
+    bool may_pass = whdfs_code_is_transient(rc) || rc == WHDFS_ECANCELED || rc == WHDFS_EIO;
+
+    if (will_return && (rc == WHDFS_ENOENT || rc == WHDFS_ECHANGED)) {
+        rc = WHDFS_END;
+    } else if (reader->position && file->tail == WH_TAIL_MAY_GROW && !may_pass) {
+        reader->position->read_length = file->status.length;
+    } else if (will_return) {
+        /* Going on with later files would put their records before this one's. */
+        reader->next_file = SIZE_MAX;
+    }
+    if (reader->shown)
+        rc = wh_wrap(err, rc, "read %s", reader->shown);
+    stop_file(reader);
+    return rc;
+}
+
+/* WHDFS_END when nothing is left. */
+static int start_next_file(whdfs_reader *reader, whdfs_error *err)
+{
+    int rc = WHDFS_END;
+
+    while (rc == WHDFS_END) {
+        if (reader->notices) {
+            reader->file.tail = WH_TAIL_IS_WRONG;
+            rc = start_notice(reader, reader->notices->notice, err);
+            drop_notice(reader);
+        } else if (has_more_files(reader)) {
+            rc = start_listed(reader, whdfs_list_get(reader->files, reader->next_file++), err);
+        } else if (reader->next_pattern == reader->patterns.count) {
+            break;
+        } else if ((rc = expand(reader, reader->patterns.items[reader->next_pattern++], err))) {
+            return rc;
+        } else {
+            rc = WHDFS_END;
+        }
+        if (rc)
+            rc = end_file(reader, rc, err);
+    }
+    return rc;
+}
+
+int whdfs_reader_next(const whdfs_record **record, whdfs_reader *reader, whdfs_error *err)
+{
+    int rc;
+
+    *record = NULL;
+    do {
+        if (!reader->shown && (rc = start_next_file(reader, err)))
+            return rc;
+    } while ((rc = wh_file_records_next(&reader->record, &reader->file, err)) &&
+             (rc = end_file(reader, rc, err)) == WHDFS_END);
+    if (rc)
+        return rc;
+    if (reader->position) {
+        reader->position->offset = reader->file.offset;
+        reader->positions.has_changed = true;
+    }
+    reader->record.path = reader->shown;
+    *record = &reader->record;
+    return WHDFS_OK;
+}
+
+int whdfs_reader_wait(whdfs_reader *reader, whdfs_error *err)
+{
+    int rc;
+
+    if (!reader->keeps_positions)
+        return wh_fail(err, WHDFS_EINVAL, "the reader was not opened to follow");
+    if ((rc = wh_sleep(reader->client->settings.read.poll_ms, &reader->client->canceled, err)))
+        return rc;
+    reader->next_pattern = 0;
+    reader->round_ms = wh_wall_ms();
+    reader->has_round_failed = false;
+    return WHDFS_OK;
+}
+
+int whdfs_reader_save(whdfs_reader *reader, whdfs_error *err)
+{
+    bool has_seen_all = reader->patterns.count && reader->next_pattern == reader->patterns.count &&
+                        !reader->has_round_failed;
+
+    return wh_positions_save(&reader->positions, reader->record_size,
+                             has_seen_all ? reader->round_ms - REMEMBER_MS : INT64_MIN, err);
+}
+
+void whdfs_reader_close(whdfs_reader *reader)
+{
+    if (!reader)
+        return;
+    stop_file(reader);
+    wh_file_records_free(&reader->file);
+    while (reader->notices)
+        drop_notice(reader);
+    whdfs_list_free(reader->files);
+    wh_strings_free(&reader->patterns);
+    wh_positions_free(&reader->positions);
+    free(reader);
+}
