@@ -3,7 +3,9 @@
 import re
 
 from .errors import RemoteError, illegal
+from .hdfs.inodes import Inode
 from .hdfs.namespace import Intent, Namespace, Place
+from .hdfs.tree import Mode
 from .messages import Request
 
 _USER_NAME = "^[A-Za-z_][A-Za-z0-9._-]*[$]?$"
@@ -20,6 +22,12 @@ class Call:
 
     def resolve(self, intent: Intent = "read", path: str | None = None) -> Place:
         return self.fs.resolve(self.user, path or self.path, intent)
+
+    def owned(self) -> Inode:
+        """The inode at the path, for a change that only its owner may make."""
+        node = self.resolve("write").existing("Directory/File does not exist {}")
+        self.user.check_owner(node)
+        return node
 
     def text(self, name: str) -> str:
         return self.request.params.get(name, "")
@@ -66,10 +74,14 @@ class Call:
             raise self.invalid(name, f"Invalid parameter range: {name} = {value} > 1777")
         return int(value, 8)
 
+    def creation_mode(self, default: int) -> Mode:
+        masked = self.mode("permission", default)
+        return Mode(masked, self.mode("unmaskedpermission", masked))
+
     def options(self, name: str, java_enum: str, known: tuple[str, ...]) -> set[str]:
         chosen = {word.strip().upper() for word in self.words(name)}
         for word in chosen.difference(known):
-            raise self.invalid(name, f"No enum constant {java_enum}.{word}")
+            raise self.invalid(name, f"No enum constant org.apache.hadoop.fs.{java_enum}.{word}")
         return chosen
 
     @staticmethod

@@ -6,7 +6,7 @@ from functools import partial
 
 from . import datanode, namenode
 from .hdfs.namespace import DataNodeInfo, Namespace
-from .hdfs.tree import make_directories
+from .hdfs.tree import Mode, make_directories
 from .listener import HOST, Listener
 from .messages import Request, Role
 from .script import Action, Fault, Script, Selector
@@ -60,7 +60,7 @@ class MockCluster:
         """Make a new directory an encryption zone, which WebHDFS has no operation for."""
         with self._fs.locked():
             place = self._fs.resolve(self._fs.user(self.settings.superuser), path, "create")
-            make_directories(place, 0o755).is_zone = True
+            make_directories(place, Mode(0o755, 0o755)).is_zone = True
 
     def fault(
         self,

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from .call import LONG_MAX, Call
-from .errors import RemoteError, illegal, io_error
+from .errors import RemoteError, illegal, io_error, not_found
 from .hdfs import checksum, writing
 from .hdfs.inodes import File
 from .hdfs.namespace import Namespace
@@ -38,17 +38,20 @@ def serve(fs: Namespace, request: Request, body: Body) -> Reply:
 
 
 def _create(call: Call, body: Body) -> Reply:
-    flags = call.options("createflag", "org.apache.hadoop.fs.CreateFlag", _CREATE_FLAGS)
-    mode = call.mode("permission", 0o644)
+    flags = call.options("createflag", "CreateFlag", _CREATE_FLAGS)
+    mode = call.creation_mode(0o644)
     layout = Layout(
         call.number("blocksize", call.settings.block_size, minimum=1),
         call.number("replication", call.settings.replication, minimum=1),
     )
     with call.fs.locked():
         call.fs.check_not_in_safe_mode(f"Cannot create file{call.path}")
+        place = call.resolve("create")
+        if flags and "CREATE" not in flags and not place.node:
+            raise not_found(f"Can't overwrite non-existent {call.path}")
         writer = writing.create(
             call.fs,
-            call.resolve("create"),
+            place,
             layout,
             mode,
             overwrite=call.flag("overwrite", False) or "OVERWRITE" in flags,

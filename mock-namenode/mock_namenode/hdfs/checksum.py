@@ -18,7 +18,9 @@ _CIPHER = bytes(reversed(range(256)))
 def of_file(file: File) -> dict[str, object]:
     digests = [_block_digest(file, bytes(block)) for block in file.blocks]
     chunk, crc_name = (file.bytes_per_checksum, file.checksum_type) if digests else (0, "CRC32")
-    crcs_per_block = -(-len(file.blocks[0]) // chunk) if len(digests) > 1 else 0
+    crcs_per_block = 0
+    if len(digests) > 1:
+        crcs_per_block = -(-min(len(file.blocks[0]), file.block_size) // chunk)
     value = struct.pack(">IQ", chunk, crcs_per_block) + _md5_of_digests(digests)
     return {
         "algorithm": f"MD5-of-{crcs_per_block}MD5-of-{chunk}{crc_name}",

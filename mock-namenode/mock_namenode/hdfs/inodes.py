@@ -8,11 +8,15 @@ from dataclasses import dataclass, field
 ROOT_ID = 16385
 STICKY = 0o1000
 NO_QUOTA = -1
+DOT_SNAPSHOT = ".snapshot"
 
 # The one erasure-coding policy on offer: two data blocks and one of parity.
 EC_POLICY = "XOR-2-1-1024k"
 EC_DATA_BLOCKS = 2
 EC_CELL_SIZE = 1024 * 1024
+
+Acl = dict[tuple[str, str], int]
+"""Access bits by kind of entry and name. Never changed in place: snapshots share them."""
 
 _ids = itertools.count(ROOT_ID + 1)
 
@@ -40,6 +44,9 @@ class Inode:
     id: int = field(default_factory=lambda: next(_ids))
     mtime: int = field(default_factory=now_ms)
     atime: int = 0
+    acl: Acl = field(default_factory=dict)  # the entries that `mode` does not hold
+    default_acl: Acl = field(default_factory=dict)
+    xattrs: dict[str, bytes] = field(default_factory=dict)
 
     def lineage(self) -> Iterator["Inode"]:
         """This inode, then its ancestors."""
@@ -87,6 +94,7 @@ class Directory(Inode):
     space_quota: int = NO_QUOTA
     is_zone: bool = False
     has_ec_policy: bool = False
+    snapshots: "Directory | None" = field(default=None, repr=False)  # its .snapshot, if allowed
 
     @property
     def is_striped(self) -> bool:

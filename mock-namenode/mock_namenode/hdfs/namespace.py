@@ -9,7 +9,7 @@ from typing import Literal
 
 from ..errors import RemoteError, denied, not_found
 from ..settings import Settings
-from .inodes import ROOT_ID, Directory, File, Inode
+from .inodes import DOT_SNAPSHOT, ROOT_ID, Directory, File, Inode
 from .leases import Leases
 from .permissions import EXECUTE, SUPERGROUP, User
 
@@ -60,6 +60,16 @@ class Place:
         return node
 
 
+def _child(directory: Directory, name: str, intent: Intent) -> Inode | None:
+    if name != DOT_SNAPSHOT:
+        return directory.children.get(name)
+    if directory.snapshots and intent != "read":
+        raise RemoteError(
+            "SnapshotAccessControlException", "Modification on a read-only snapshot is disallowed"
+        )
+    return directory.snapshots
+
+
 class Namespace:
     rpc_address = "localhost:8020"
 
@@ -108,7 +118,7 @@ class Namespace:
                 raise denied(why)
             ancestor = node
             user.check(ancestor, EXECUTE)
-            child = ancestor.children.get(name)
+            child = _child(ancestor, name, intent)
             if not child:
                 return Place(user, path, None, ancestor, names[depth:])
             node = child

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..errors import denied
+from .acl import GROUP
 from .inodes import STICKY, Directory, Inode
 
 READ, WRITE, EXECUTE = 4, 2, 1
@@ -23,6 +24,9 @@ def to_letters(access: int) -> str:
     return "".join(letter if access & 4 >> i else "-" for i, letter in enumerate("rwx"))
 
 
+ACCESS_BY_LETTERS = {to_letters(access): access for access in range(8)}
+
+
 def _describe(node: Inode) -> str:
     letters = "".join(to_letters(node.mode >> shift) for shift in (6, 3, 0))
     if node.mode & STICKY:
@@ -38,10 +42,21 @@ class User:
     is_super: bool
 
     def may(self, node: Inode, access: int) -> bool:
-        if self.is_super:
-            return True
-        shift = 6 if self.name == node.owner else 3 if node.group in self.groups else 0
-        return node.mode >> shift & access == access
+        return self.is_super or any(given & access == access for given in self._grants(node))
+
+    def _grants(self, node: Inode) -> list[int]:
+        """The access bits of each entry that applies to this user; one of them must suffice."""
+        if self.name == node.owner:
+            return [node.mode >> 6]
+        mask = node.mode >> 3 & 7
+        if ("user", self.name) in node.acl:
+            return [node.acl["user", self.name] & mask]
+        grants = [
+            given & mask
+            for (kind, name), given in (node.acl or {GROUP: mask}).items()
+            if kind == "group" and (name or node.group) in self.groups
+        ]
+        return grants or [node.mode]
 
     def check(self, node: Inode, access: int) -> None:
         if not self.may(node, access):
@@ -56,9 +71,12 @@ class User:
                 f"Permission denied. user={self.name} is not the owner of inode={node.path}"
             )
 
-    def check_super(self) -> None:
+    def check_super(self, operation: str) -> None:
         if not self.is_super:
-            raise denied(f"Access denied for user {self.name}. Superuser privilege is required")
+            raise denied(
+                f"Access denied for user {self.name}. "
+                f"Superuser privilege is required for operation {operation}"
+            )
 
     def check_unlink(self, node: Inode) -> None:
         parent = node.parent

@@ -1,9 +1,11 @@
 """Counting names and bytes, and refusing more than a directory is allowed."""
 
-from collections.abc import Iterable
+import itertools
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from ..errors import RemoteError
+from . import snapshots
 from .inodes import EC_CELL_SIZE, EC_DATA_BLOCKS, NO_QUOTA, Directory, File, Inode
 
 
@@ -28,8 +30,27 @@ def block_space(file: File, length: int) -> int:
 
 
 def usage(top: Inode) -> Usage:
+    """What counts against a quota: the tree, and what only its snapshots still hold."""
+    return _add_up(itertools.chain(top.walk(), _only_in_snapshots(top)))
+
+
+def snapshot_usage(top: Inode) -> Usage:
+    return _add_up(_only_in_snapshots(top))
+
+
+def _only_in_snapshots(top: Inode) -> Iterator[Inode]:
+    nodes = list(top.walk())
+    seen = {node.id for node in nodes}
+    for node in nodes:
+        for kept in snapshots.kept_by(node) if isinstance(node, Directory) else ():
+            if kept.id not in seen:
+                seen.add(kept.id)
+                yield kept
+
+
+def _add_up(nodes: Iterable[Inode]) -> Usage:
     total = Usage()
-    for node in top.walk():
+    for node in nodes:
         if not isinstance(node, File):
             total.directories += 1
             continue

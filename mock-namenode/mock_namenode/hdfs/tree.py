@@ -1,7 +1,10 @@
 """Adding names to the tree."""
 
-from ..errors import RemoteError, already_exists, io_error
-from .inodes import Directory, Inode
+from typing import NamedTuple
+
+from ..errors import RemoteError, already_exists, hadoop_illegal, io_error
+from . import acl
+from .inodes import DOT_SNAPSHOT, STICKY, Directory, Inode
 from .namespace import Place
 from .permissions import WRITE
 from .quotas import check_room
@@ -12,7 +15,14 @@ _MAX_PATH_DEPTH = 1000
 _OWNER_WRITE_EXECUTE = 0o300
 
 
+class Mode(NamedTuple):
+    masked: int
+    unmasked: int  # before the client's umask
+
+
 def check_name(parent: Directory, name: str) -> None:
+    if name == DOT_SNAPSHOT:
+        raise hadoop_illegal(f'"{DOT_SNAPSHOT}" is a reserved name.')
     length = len(name.encode())
     if length > _MAX_NAME_BYTES:
         raise RemoteError(
@@ -30,21 +40,23 @@ def check_path_length(op: str, path: str) -> None:
         )
 
 
-def add(parent: Directory, name: str, node: Inode) -> None:
+def add(parent: Directory, name: str, node: Inode, mode: Mode) -> None:
     check_name(parent, name)
     check_room(parent.ancestors(), names=1)
+    acl.inherit(node, parent, mode.unmasked)
     parent.attach(name, node)
 
 
-def make_parents(place: Place, mode: int) -> Directory:
+def make_parents(place: Place, mode: Mode) -> Directory:
     """Make what is missing above the place, and return its parent."""
+    usable = Mode(*(bits & ~STICKY | _OWNER_WRITE_EXECUTE for bits in mode))
     parent = place.ancestor
     for name in place.missing[:-1]:
-        parent = _add_directory(place, parent, name, mode | _OWNER_WRITE_EXECUTE)
+        parent = _add_directory(place, parent, name, usable)
     return parent
 
 
-def make_directories(place: Place, mode: int) -> Directory:
+def make_directories(place: Place, mode: Mode) -> Directory:
     if isinstance(place.node, Directory):
         return place.node
     if place.node:
@@ -54,7 +66,7 @@ def make_directories(place: Place, mode: int) -> Directory:
     return _add_directory(place, make_parents(place, mode), place.missing[-1], mode)
 
 
-def _add_directory(place: Place, parent: Directory, name: str, mode: int) -> Directory:
-    directory = Directory(owner=place.user.name, group=parent.group, mode=mode)
-    add(parent, name, directory)
+def _add_directory(place: Place, parent: Directory, name: str, mode: Mode) -> Directory:
+    directory = Directory(owner=place.user.name, group=parent.group, mode=mode.masked)
+    add(parent, name, directory, mode)
     return directory

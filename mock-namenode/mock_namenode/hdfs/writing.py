@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
-from ..errors import RemoteError, already_exists, hadoop_illegal, io_error, not_found, unsupported
+from ..errors import RemoteError, already_exists, hadoop_illegal, io_error, not_found
 from . import leases, tree
 from .inodes import Directory, File, now_ms
 from .leases import CLIENT_HOST
@@ -118,9 +118,8 @@ def _check_layout(fs: Namespace, path: str, layout: Layout) -> None:
     check_replication(path, layout.replication)
     if layout.block_size < settings.min_block_size:
         raise io_error(
-            "Specified block size is less than configured minimum value "
-            f"(dfs.namenode.fs-limits.min-block-size): {layout.block_size} < "
-            f"{settings.min_block_size}"
+            f"Specified block size {layout.block_size} is less than configured minimum value "
+            f"dfs.namenode.fs-limits.min-block-size={settings.min_block_size}"
         )
 
 
@@ -137,7 +136,13 @@ def _clear_the_way(fs: Namespace, place: Place, overwrite: bool) -> None:
 
 
 def create(
-    fs: Namespace, place: Place, layout: Layout, mode: int, *, overwrite: bool, create_parent: bool
+    fs: Namespace,
+    place: Place,
+    layout: Layout,
+    mode: tree.Mode,
+    *,
+    overwrite: bool,
+    create_parent: bool,
 ) -> Writer:
     tree.check_path_length("create", place.path)
     _clear_the_way(fs, place, overwrite)
@@ -147,11 +152,11 @@ def create(
 
     if place.node:
         place.node.detach()
-    parent = tree.make_parents(place, place.ancestor.mode)
+    parent = tree.make_parents(place, tree.Mode(place.ancestor.mode, place.ancestor.mode))
     file = File(
         owner=place.user.name,
         group=parent.group,
-        mode=mode,
+        mode=mode.masked,
         atime=now_ms(),
         block_size=layout.block_size,
         replication=1 if parent.is_striped else layout.replication,
@@ -159,7 +164,7 @@ def create(
         checksum_type=fs.settings.checksum_type,
         is_striped=parent.is_striped,
     )
-    tree.add(parent, posixpath.basename(place.path), file)
+    tree.add(parent, posixpath.basename(place.path), file, mode)
     writer = Writer(fs, file)
     if file.block_size % file.bytes_per_checksum:  # the client notices, after the NameNode's part
         writer.abandon()
@@ -178,9 +183,10 @@ def append(fs: Namespace, place: Place) -> Writer:
         )
     place.user.check(file, WRITE)
     if file.is_striped:
-        raise unsupported(
+        raise RemoteError(
+            "RemoteException",  # the DataNode cannot rebuild what the NameNode threw
             "Append on EC file without new block is not supported. "
-            "Use NEW_BLOCK create flag while appending file."
+            "Use NEW_BLOCK create flag while appending file.",
         )
     fs.leases.check_free(file, "APPEND_FILE")
     room = file.block_size - len(file.blocks[-1]) if file.blocks else 0

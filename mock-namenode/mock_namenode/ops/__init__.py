@@ -4,7 +4,19 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ..call import Call
-from . import attributes, blocks, info, names, redirect, status
+from . import (
+    acls,
+    attributes,
+    blocks,
+    erasure,
+    info,
+    names,
+    redirect,
+    snapshots,
+    status,
+    trash,
+    xattrs,
+)
 
 
 class Op(NamedTuple):
@@ -23,7 +35,12 @@ OPS = {
     "LISTSTATUS_BATCH": Op("GET", status.list_status_batch),
     "GETCONTENTSUMMARY": Op("GET", info.content_summary),
     "GETSERVERDEFAULTS": Op("GET", info.server_defaults),
-    "GETHOMEDIRECTORY": Op("GET", info.home_directory),
+    "GETQUOTAUSAGE": Op("GET", info.quota_usage),
+    "GETSTATUS": Op("GET", info.fs_status),
+    "CHECKACCESS": Op("GET", info.check_access),
+    "GETHOMEDIRECTORY": Op("GET", trash.home_directory),
+    "GETTRASHROOT": Op("GET", trash.trash_root),
+    "GETTRASHROOTS": Op("GET", trash.trash_roots),
     "GET_BLOCK_LOCATIONS": Op("GET", blocks.located_blocks),
     "GETFILEBLOCKLOCATIONS": Op("GET", blocks.block_locations),
     "CONCAT": Op("POST", blocks.concat, "Cannot concat {}"),
@@ -36,5 +53,24 @@ OPS = {
     "SETTIMES": Op("PUT", attributes.set_times, "Cannot set times {}"),
     "SETREPLICATION": Op("PUT", attributes.set_replication, "Cannot set replication for {}"),
     "SETQUOTA": Op("PUT", attributes.set_quota, "Cannot set quota on {}"),
-    "SETECPOLICY": Op("PUT", attributes.set_ec_policy, "Cannot set erasure coding policy on {}"),
+    "GETECPOLICY": Op("GET", erasure.get_policy),
+    "SETECPOLICY": Op("PUT", erasure.set_policy, "Cannot set erasure coding policy on {}"),
+    "UNSETECPOLICY": Op("POST", erasure.unset_policy, "Cannot unset erasure coding policy on {}"),
+    "GETACLSTATUS": Op("GET", acls.get_status),
+    "SETACL": Op("PUT", acls.set_acl, "Cannot set ACL on {}"),
+    "MODIFYACLENTRIES": Op("PUT", acls.modify_entries, "Cannot modify ACL entries on {}"),
+    "REMOVEACLENTRIES": Op("PUT", acls.remove_entries, "Cannot remove ACL entries on {}"),
+    "REMOVEDEFAULTACL": Op(
+        "PUT", acls.remove_default_acl, "Cannot remove default ACL entries on {}"
+    ),
+    "REMOVEACL": Op("PUT", acls.remove_acl, "Cannot remove ACL on {}"),
+    "GETXATTRS": Op("GET", xattrs.get),
+    "LISTXATTRS": Op("GET", xattrs.list_names),
+    "SETXATTR": Op("PUT", xattrs.set_value, "Cannot set XAttr on {}"),
+    "REMOVEXATTR": Op("PUT", xattrs.remove, "Cannot remove XAttr entry on {}"),
+    "ALLOWSNAPSHOT": Op("PUT", snapshots.allow, "Cannot allow snapshot for {}"),
+    "DISALLOWSNAPSHOT": Op("PUT", snapshots.disallow, "Cannot disallow snapshot for {}"),
+    "CREATESNAPSHOT": Op("PUT", snapshots.create, "Cannot create snapshot for {}"),
+    "RENAMESNAPSHOT": Op("PUT", snapshots.rename, "Cannot rename snapshot for {}"),
+    "DELETESNAPSHOT": Op("DELETE", snapshots.delete, "Cannot delete snapshot for {}"),
 }

@@ -1,8 +1,8 @@
 """Changing what an inode says about itself."""
 
 from ..call import LONG_MAX, Call
-from ..errors import denied, hadoop_illegal, illegal, io_error
-from ..hdfs.inodes import EC_POLICY, NO_QUOTA, Directory, File
+from ..errors import denied, illegal
+from ..hdfs.inodes import NO_QUOTA, File
 from ..hdfs.permissions import WRITE
 from ..hdfs.quotas import check_room
 from ..hdfs.writing import check_replication
@@ -12,8 +12,7 @@ def set_owner(call: Call) -> None:
     owner, group, user = call.text("owner"), call.text("group"), call.user
     if not owner and not group:
         raise illegal("Both owner and group are empty.")
-    node = call.resolve("write").existing()
-    user.check_owner(node)
+    node = call.owned()
     if not user.is_super and owner not in ("", user.name):
         raise denied(f"User {user.name} is not a super user (non-super user cannot change owner).")
     if not user.is_super and group not in ("", *user.groups):
@@ -22,10 +21,7 @@ def set_owner(call: Call) -> None:
 
 
 def set_permission(call: Call) -> None:
-    mode = call.mode("permission", 0o755)
-    node = call.resolve("write").existing()
-    call.user.check_owner(node)
-    node.mode = mode
+    call.owned().mode = call.mode("permission", 0o755)
 
 
 def set_times(call: Call) -> None:
@@ -53,23 +49,9 @@ def set_replication(call: Call) -> bool:
 
 def set_quota(call: Call) -> None:
     keep = LONG_MAX
-    names, space = call.number("namespacequota", keep), call.number("storagespacequota", keep)
-    call.user.check_super()
-    if min(names, space) < NO_QUOTA:
-        raise illegal(f"Illegal value for nsQuota or ssQuota : {names} and {space}")
+    names = call.number("namespacequota", keep, minimum=NO_QUOTA)
+    space = call.number("storagespacequota", keep, minimum=NO_QUOTA)
+    call.user.check_super("setQuota")
     directory = call.resolve("write").directory()
     directory.name_quota = directory.name_quota if names == keep else names
     directory.space_quota = directory.space_quota if space == keep else space
-
-
-def set_ec_policy(call: Call) -> None:
-    policy = call.required("ecpolicy")
-    if policy != EC_POLICY:
-        raise hadoop_illegal(
-            f"Policy '{policy}' does not match any enabled erasure coding policies: [{EC_POLICY}]."
-        )
-    node = call.resolve("write").existing("Path not found: {}")
-    call.user.check(node, WRITE)
-    if not isinstance(node, Directory):
-        raise io_error(f"Attempt to set an erasure coding policy for a file {call.path}")
-    node.has_ec_policy = True

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from ..call import LONG_MAX, Call
 from ..errors import hadoop_illegal, illegal, unsupported
+from ..hdfs import snapshots
 from ..hdfs.inodes import File, now_ms
 from ..hdfs.namespace import DataNodeInfo
 from ..hdfs.permissions import READ, WRITE
@@ -47,6 +48,8 @@ def _concat_source(call: Call, path: str, target: File) -> File:
         raise hadoop_illegal(
             f"Source file {path} is not in the same directory with the target {target.path}"
         )
+    if snapshots.contain(source):
+        raise snapshots.error(f"Concat: the source file {path} is in snapshot")
     if source is target:
         raise hadoop_illegal(
             f"concat: the src file {path} is the same with the target file {target.path}"
@@ -99,7 +102,7 @@ def located_blocks(call: Call) -> object:
     return {
         "LocatedBlocks": {
             "fileLength": sum(block.length for block in blocks),
-            "isLastBlockComplete": not (file.lease and blocks),
+            "isLastBlockComplete": bool(blocks) and not file.lease,
             "isUnderConstruction": bool(file.lease),
             "lastLocatedBlock": _located(blocks[-1]) if blocks else None,
             "locatedBlocks": [_located(block) for block in _in_range(call, blocks)],

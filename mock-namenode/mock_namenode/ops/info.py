@@ -1,26 +1,48 @@
 """Questions about a subtree or the whole cluster."""
 
 from ..call import LONG_MAX, Call
-from ..hdfs.inodes import EC_POLICY, NO_QUOTA, Directory, File, Inode
-from ..hdfs.permissions import EXECUTE, READ
-from ..hdfs.quotas import Usage, usage
+from ..errors import not_found
+from ..hdfs.inodes import DOT_SNAPSHOT, EC_POLICY, NO_QUOTA, Directory, File, Inode
+from ..hdfs.permissions import ACCESS_BY_LETTERS, EXECUTE, READ
+from ..hdfs.quotas import Usage, snapshot_usage, usage
+from .erasure import is_striped
+
+_CAPACITY = 2**40
 
 
 def content_summary(call: Call) -> object:
-    node, used = _measure(call)
-    if isinstance(node, File | Directory) and node.is_striped:
-        policy = EC_POLICY
-    else:
-        policy = "Replicated" if isinstance(node, File) else ""
+    node, used = _measure(call, "File does not exist: {}")
+    kept = snapshot_usage(node)
+    plain_policy = "Replicated" if isinstance(node, File) else ""
     return {
         "ContentSummary": {
             "directoryCount": used.directories,
-            "ecPolicy": policy,
+            "ecPolicy": EC_POLICY if is_striped(node) else plain_policy,
             "fileCount": used.files,
             "length": used.length,
+            "snapshotDirectoryCount": kept.directories,
+            "snapshotFileCount": kept.files,
+            "snapshotLength": kept.length,
+            "snapshotSpaceConsumed": kept.space,
             **_quotas(node, used),
         }
     }
+
+
+def quota_usage(call: Call) -> object:
+    node, used = _measure(call, "File/Directory does not exist: {}")
+    return {"QuotaUsage": {"fileAndDirectoryCount": used.names, **_quotas(node, used)}}
+
+
+def fs_status(call: Call) -> object:
+    used = usage(call.fs.root).space
+    return {"FsStatus": {"used": used, "remaining": _CAPACITY - used, "capacity": _CAPACITY}}
+
+
+def check_access(call: Call) -> None:
+    call.required("fsaction")
+    access = ACCESS_BY_LETTERS[call.matching("fsaction", "[r-][w-][x-]")]
+    call.user.check(call.resolve().existing("Path not found: {}"), access)
 
 
 def server_defaults(call: Call) -> object:
@@ -41,12 +63,10 @@ def server_defaults(call: Call) -> object:
     }
 
 
-def home_directory(call: Call) -> object:
-    return {"Path": f"/user/{call.user.name}"}
-
-
-def _measure(call: Call) -> tuple[Inode, Usage]:
-    top = call.resolve().existing()
+def _measure(call: Call, if_missing: str) -> tuple[Inode, Usage]:
+    top = call.resolve().existing(if_missing)
+    if top.name == DOT_SNAPSHOT:
+        raise not_found(if_missing.format(call.path))
     for node in top.walk():
         if isinstance(node, Directory):
             call.user.check(node, READ | EXECUTE)

@@ -5,7 +5,7 @@ import re
 
 from ..call import Call
 from ..errors import RemoteError, already_exists, io_error, not_found
-from ..hdfs import tree
+from ..hdfs import snapshots, tree
 from ..hdfs.inodes import Directory, Inode
 from ..hdfs.namespace import Place
 from ..hdfs.permissions import WRITE
@@ -13,7 +13,7 @@ from ..hdfs.quotas import check_room, usage
 
 
 def mkdirs(call: Call) -> bool:
-    tree.make_directories(call.resolve("create"), call.mode("permission", 0o755))
+    tree.make_directories(call.resolve("create"), call.creation_mode(0o755))
     return True
 
 
@@ -30,14 +30,13 @@ def delete(call: Call) -> bool:
         )
     if not node.parent:
         return False
+    snapshots.check_removable(node)
     node.detach()
     return True
 
 
 def rename(call: Call) -> bool | None:
-    options = call.options(
-        "renameoptions", "org.apache.hadoop.fs.Options.Rename", ("NONE", "OVERWRITE", "TO_TRASH")
-    )
+    options = call.options("renameoptions", "Options.Rename", ("NONE", "OVERWRITE", "TO_TRASH"))
     source, target = call.resolve("write"), call.resolve("create", _destination(call))
     if not options:
         return _plain_rename(call, source, target)
@@ -121,6 +120,7 @@ def _check_zones(node: Inode, parent: Directory) -> None:
 
 def _move(node: Inode, target: Place) -> None:
     parent, name = target.ancestor, posixpath.basename(target.path)
+    snapshots.check_removable(node)
     _check_zones(node, parent)
     tree.check_path_length("rename", target.path)
     tree.check_name(parent, name)

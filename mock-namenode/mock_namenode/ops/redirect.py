@@ -27,6 +27,10 @@ _PASSED_ON = {
         "unmaskedpermission",
     ),
 }
+_ALWAYS_SENT = {
+    "OPEN": {"offset": "0"},
+    "CREATE": {"createflag": "", "createparent": "true", "overwrite": "false"},
+}
 
 
 def to_replica(call: Call) -> Reply:
@@ -46,6 +50,7 @@ def to_datanode(call: Call) -> Reply:
     if call.text("user.name"):
         query["user.name"] = call.user.name
     query["namenoderpcaddress"] = call.fs.rpc_address
+    query |= _ALWAYS_SENT.get(op, {})
     query |= {name: call.text(name) for name in _PASSED_ON[op] if call.text(name)}
 
     # Hadoop builds the address with java.net.URI, which composes accents.

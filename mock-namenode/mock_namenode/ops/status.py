@@ -2,8 +2,10 @@
 
 from ..call import Call
 from ..errors import RemoteError, not_found
-from ..hdfs.inodes import EC_POLICY, Directory, File, Inode
+from ..hdfs.inodes import DOT_SNAPSHOT, Directory, File, Inode
 from ..hdfs.permissions import EXECUTE, READ
+from ..hdfs.snapshots import not_snapshottable
+from . import erasure
 
 _SIGNED = bytes(byte ^ 0x80 for byte in range(256))
 
@@ -42,7 +44,10 @@ def _order(name: str) -> bytes:
 
 
 def _entries(call: Call, after: str) -> list[tuple[str, Inode]]:
-    node = call.resolve().existing("File {} does not exist.")
+    place = call.resolve()
+    if place.missing == [DOT_SNAPSHOT]:
+        raise not_snapshottable(place.ancestor.path)
+    node = place.existing("File {} does not exist.")
     if not isinstance(node, Directory):
         return [("", node)]
     call.user.check(node, READ | EXECUTE)
@@ -74,6 +79,8 @@ def _status(node: Inode, suffix: str) -> dict[str, object]:
     }
     if node.zone:
         status["encBit"] = True
-    if isinstance(node, File | Directory) and node.is_striped:
-        status |= {"ecBit": True, "ecPolicy": EC_POLICY}
-    return status
+    if node.acl or node.default_acl:
+        status["aclBit"] = True
+    if isinstance(node, Directory) and node.snapshots:
+        status["snapshotEnabled"] = True
+    return status | (erasure.STATUS_FIELDS if erasure.is_striped(node) else {})
