@@ -31,6 +31,11 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 string(REPLACE " " "" modules "${requires}")
 pkg_check_modules(WHDFS_DEPS REQUIRED IMPORTED_TARGET ${modules})
+# These are loaded on first use, so the build needs their headers alone.
+pkg_check_modules(WHDFS_CODECS REQUIRED avro-c liblz4 libzstd)
+find_path(WHDFS_BZIP2_HEADERS bzlib.h REQUIRED)
+find_path(WHDFS_SNAPPY_HEADERS snappy-c.h REQUIRED)
+include_directories(SYSTEM ${WHDFS_CODECS_INCLUDE_DIRS} ${WHDFS_BZIP2_HEADERS} ${WHDFS_SNAPPY_HEADERS})
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
