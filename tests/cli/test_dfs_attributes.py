@@ -20,7 +20,6 @@ def test_getfacl_without_an_acl(dfs):
     )
 
 
-@pytest.mark.cluster
 def test_acls(dfs):
     dfs.make({"d/f": b""})
     dfs("-setfacl -R -m USER:ann:rwx,default:group:etl:rw-,default:mask::r-- d")
@@ -44,7 +43,6 @@ def test_acls(dfs):
     assert entries(dfs, "d/f") == "user::r-- group::--- other::---"
 
 
-@pytest.mark.cluster
 def test_xattrs(dfs):
     dfs.make({"f": b""})
     for value in ("plain -v 'é &'", "quoted -v '\"0x\"'", "hex -v 0x00FF", "b64 -v 0sYWI", "none"):
@@ -61,7 +59,6 @@ def test_xattrs(dfs):
     assert "not found" in dfs.fails("-getfattr -n user.quoted f")
 
 
-@pytest.mark.cluster
 def test_cp_keeps_acls_and_xattrs(dfs):
     dfs.make({"d/f": b"1"})
     dfs("-setfacl -R -m user:ann:r--,default:user:bob:r-x d")
@@ -76,7 +73,6 @@ def test_cp_keeps_acls_and_xattrs(dfs):
     assert "ann" not in entries(dfs, "plain/f")
 
 
-@pytest.mark.cluster
 def test_snapshots(dfs):
     dfs.make({"d/f": b"123"})
     dfs.call("ALLOWSNAPSHOT", "d")

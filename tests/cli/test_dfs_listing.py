@@ -158,7 +158,6 @@ def test_test(dfs):
     assert dfs.refuses("-test -e -d d") == "-test: Only one test flag is allowed"
 
 
-@pytest.mark.cluster
 def test_test_asks_the_server_about_access(dfs):
     dfs.make({"f": b""})
     dfs(f"-test -r {dfs.home}/f", user="alice")

@@ -92,7 +92,6 @@ def test_an_old_server_cannot_leave_snapshots_out(filled, mock):
     assert filled.fails("-du -x f").endswith("need a NameNode of Hadoop 3.3 or later")
 
 
-@pytest.mark.cluster
 def test_df(dfs, server):
     heading, row = dfs("-df")
     assert re.fullmatch(r"Filesystem +Size +Used +Available  Use%", heading)
