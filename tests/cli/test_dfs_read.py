@@ -1,5 +1,6 @@
 """-cat, -text, -head and -tail"""
 
+import gzip
 import signal
 
 import pytest
@@ -26,6 +27,12 @@ def test_cat_fails_on_damaged_bytes_unless_told_not_to_check(dfs, mock):
     assert "checksum" in result.err
     assert len(result.stdout) <= len(DATA)
     assert len(dfs.run("-cat -ignoreCrc f").stdout) == len(DATA)
+
+
+def test_text(dfs):
+    dfs.make({"a": gzip.compress(b"one\n"), "b": b"two\n"})
+    assert dfs("-text a b") == ["one", "two"]
+    assert dfs.fails("-text .") == "text: `.': Is a directory"
 
 
 def test_head_and_tail_take_a_kilobyte_of_one_plain_name(dfs):

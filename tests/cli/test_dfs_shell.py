@@ -153,7 +153,7 @@ def closed_pipe():
     os.close(writer)
 
 
-@pytest.mark.parametrize("line", ["-cat f", "-ls -R", "-tail -f f", "-du"])
+@pytest.mark.parametrize("line", ["-cat f", "-text f", "-ls -R", "-tail -f f", "-du"])
 def test_a_closed_pipe_ends_the_command_quietly(dfs, whdfs, closed_pipe, line):
     dfs.make({"f": b"x" * 300_000})
     assert whdfs.finish(dfs.start(line, stdout=closed_pipe)).err == ""

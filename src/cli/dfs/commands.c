@@ -200,6 +200,10 @@ const dfs_command dfs_commands[] = {
      .usage = "-d|-e|-f|-r|-s|-w|-z PATH",
      .help = "Exit with 0 if the path is a directory (-d), exists (-e), is a file (-f), is\n"
              "readable (-r), has bytes (-s), is writable (-w) or has none (-z); else with 1."},
+    {"text", dfs_decode, 1, DFS_MANY, .flags = {"ignoreCrc"},
+     .usage = "[-ignoreCrc] PATH...",
+     .help = "As -cat, but expand compressed files, and print the records of SequenceFiles\n"
+             "and Avro files."},
     {"touch", dfs_touch, 1, DFS_MANY, .flags = {"a", "m", "c", "t:"},
      .usage = "[-a] [-m] [-c] [-t yyyyMMdd:HHmmss] PATH...",
      .help = "Set the times of paths to now, and make missing ones as empty files.\n"

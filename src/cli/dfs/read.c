@@ -51,6 +51,29 @@ void dfs_cat(dfs *sh)
     dfs_visit(sh, &(dfs_visitor){.each = cat_item, .shortcut = cat_path});
 }
 
+static bool decode_item(dfs *sh, const dfs_item *item, void *state)
+{
+    char buffer[DFS_BUFFER_SIZE];
+    whdfs_text *text;
+    size_t count;
+    int rc;
+
+    (void)state;
+    if (!dfs_require_file(sh, item))
+        return false;
+    rc = whdfs_text_open(&text, sh->client, item->path, open_flags(sh), &sh->error);
+    while (!rc && !dfs_stopped(sh) &&
+           !(rc = whdfs_text_read(&count, text, buffer, sizeof(buffer), &sh->error)) && count)
+        dfs_write(sh, buffer, count);
+    whdfs_text_close(text);
+    return dfs_check(sh, rc, item->shown);
+}
+
+void dfs_decode(dfs *sh)
+{
+    dfs_visit(sh, &(dfs_visitor){.each = decode_item});
+}
+
 static int print_start(dfs *sh, whdfs_input *input)
 {
     char buffer[END_SIZE];
