@@ -68,7 +68,8 @@ int wh_avro_schema_parse(wh_avro_schema **out, const wh_feed *json, whdfs_error 
     replace_nuls(&copy);
     if (!(rc = wh_buf_check(&copy, err)) && !(rc = avro_load(&schema->api, err)) &&
         schema->api.avro_schema_from_json_length(copy.data, copy.length, &schema->root))
-        rc = wh_fail(err, WHDFS_ECORRUPT, "the schema is invalid: %s", schema->api.avro_strerror());
+        rc = wh_fail(err, WHDFS_ECORRUPT, "libavro refuses the schema: %s",
+                     schema->api.avro_strerror());
     wh_buf_free(&copy);
     if (rc)
         free(schema);

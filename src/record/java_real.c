@@ -34,9 +34,10 @@ struct division {
     bool may_round_down, may_round_up;
 };
 
+/* Of a number above zero. */
 static int bit_length(uint64_t number)
 {
-    return number ? 64 - __builtin_clzll(number) : 0;
+    return 64 - __builtin_clzll(number);
 }
 
 static void multiply(struct big *big, uint32_t factor)
@@ -102,6 +103,7 @@ static int64_t wrap(uint64_t number, int word)
 static uint8_t next_digit_in_word(struct division *d)
 {
     uint64_t divisor = low_bits(&d->divisor);
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): it is a product of twos and fives */
     uint64_t digit = low_bits(&d->rest) / divisor;
     uint64_t rest = low_bits(&d->rest) % divisor * 10;
     int64_t margin = wrap(low_bits(&d->margin) * 10, d->word);

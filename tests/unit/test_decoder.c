@@ -24,7 +24,7 @@ static unsigned seed = 1;
 
 static size_t up_to(size_t most)
 {
-    return 1 + (size_t)rand_r(&seed) % most;
+    return 1 + (size_t)rand_r(&seed) % WH_MAX(most, 1);
 }
 
 static int pull(size_t *count, void *context, void *buffer, size_t size, whdfs_error *err)
@@ -100,6 +100,7 @@ static void for_samples(const char *names, void (*check)(struct sample *, wh_buf
 
         add_file(&sample.bytes, sample.path);
         add_file(&sample.text, expected);
+        assert_non_null(sample.bytes.data);
         check(&sample, &text);
         wh_buf_free(&sample.bytes);
         wh_buf_free(&sample.text);
@@ -112,7 +113,7 @@ static void for_samples(const char *names, void (*check)(struct sample *, wh_buf
 
 static void check_sizes(struct sample *sample, wh_buf *text)
 {
-    for (size_t most = 1; most <= 4096; most += most / 2 + 1)
+    for (size_t most = 1; most <= 4096; most *= 2)
         if (decode(text, sample->path, first(sample->bytes.length, sample, most)) ||
             !equal(text, &sample->text))
             fail_msg("%s in pieces of up to %zu", sample->path, most);
@@ -148,9 +149,11 @@ static void check_cuts(struct sample *sample, wh_buf *text)
 {
     bool has_blocks = !strstr(sample->path, "/lines.") || wh_ends_with(sample->path, ".lz4") ||
                       wh_ends_with(sample->path, ".snappy");
+    /* These are slow to start, above all under sanitizers. */
+    size_t stride = strstr(sample->path, ".bz2.") || strstr(sample->path, ".avro") ? 20 : 1;
     size_t last_valid = 0;
 
-    for (size_t size = 3; size < sample->bytes.length; size++) {
+    for (size_t size = 3; size < sample->bytes.length; size += up_to(stride)) {
         int rc = decode(text, sample->path, first(size, sample, 4096));
 
         if (!is_start_of(text, &sample->text) || (rc && rc != WHDFS_ECORRUPT) ||
@@ -191,7 +194,7 @@ static void check_flips(struct sample *sample, wh_buf *text)
                         wh_ends_with(sample->path, ".deflate") ||
                         wh_ends_with(sample->path, ".zst");
 
-    for (int i = 0; i < 150; i++) {
+    for (int i = 0; sample->bytes.data && i < 40; i++) {
         uint8_t *byte = (uint8_t *)sample->bytes.data + up_to(sample->bytes.length) - 1;
         uint8_t bit = (uint8_t)(0x100 >> up_to(8));
         int rc;

@@ -1,0 +1,167 @@
+"""-text. The samples, and the text expected of them, come from tests/text/MakeSamples.java."""
+
+import gzip
+import json
+import os
+import struct
+import subprocess
+import zlib
+from pathlib import Path
+
+import pytest
+
+from mock_namenode import faults
+from support.program import REPOSITORY
+
+SAMPLES = REPOSITORY / "tests/text/samples"
+SYNC = bytes(range(16))
+IO = "org.apache.hadoop.io."
+GZIPPED = gzip.compress(b"line\n")
+
+
+def counted(data):
+    data = data.encode() if isinstance(data, str) else data
+    assert len(data) < 128
+    return bytes([len(data)]) + data
+
+
+def sequence_header(value=IO + "Text", codec=None):
+    compression = b"\1\0" + counted(codec) if codec else b"\0\0"
+    return b"SEQ\6" + counted(IO + "Text") + counted(value) + compression + bytes(4) + SYNC
+
+
+def sequence_record(value):
+    return struct.pack(">ii", 2 + len(value), 2) + counted("k") + value
+
+
+def zigzag(number):
+    number, data = number << 1 ^ number >> 63, b""
+    while number > 127:
+        number, data = number >> 7, data + bytes([number & 127 | 128])
+    return data + bytes([number])
+
+
+def avro(schema, *blocks, codec="null"):
+    """Each block holds one record."""
+    fields = [b"avro.schema", json.dumps(schema).encode(), b"avro.codec", codec.encode()]
+    header = b"Obj\1" + zigzag(2) + b"".join(zigzag(len(f)) + f for f in fields) + b"\0" + SYNC
+    return header + b"".join(zigzag(1) + zigzag(len(block)) + block + SYNC for block in blocks)
+
+
+def zstd_repeat(byte, blocks, size):
+    """A frame of run-length blocks."""
+    heads = [(size << 3 | 2 | (i == blocks - 1)).to_bytes(3, "little") for i in range(blocks)]
+    return b"\x28\xb5\x2f\xfd\x00\x38" + b"".join(head + byte for head in heads)
+
+
+def check_samples(dfs, directory):
+    files = sorted(path for path in directory.glob("[!.]*") if path.suffix != ".txt")
+    assert len(files) > 20
+    dfs.make({path.name: path.read_bytes() for path in files})
+    for path in files:
+        expected = directory / f"{path.name.partition('.')[0]}.txt"
+        assert dfs.run(f"-text {path.name}").stdout == expected.read_bytes(), path.name
+
+
+def test_samples_print_as_in_hadoop(dfs):
+    check_samples(dfs, SAMPLES)
+
+
+@pytest.mark.cluster
+def test_fresh_and_larger_samples_print_as_in_hadoop(dfs, tmp_path):
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    jars = cache / "hdfs-lab" / os.environ.get("LAB_HADOOP", "3.4.1") / "lib/*"
+    java = Path(os.environ["JAVA_HOME"], "bin/java") if os.environ.get("JAVA_HOME") else "java"
+    generator = SAMPLES.parent / "MakeSamples.java"
+    subprocess.run([java, "-cp", jars, generator, tmp_path, "200"], check=True)
+    check_samples(dfs, tmp_path)
+
+
+HUGE_NAME = b"\x1f\x8b\x08\x08" + bytes(6) + b"n" * 300_000 + b"\0" + GZIPPED[10:]
+ZSTD_CODEC = IO + "compress.ZStandardCodec"
+GOOD = {
+    "plain": (b"\xff\x00as it is", b"\xff\x00as it is"),
+    "empty.bz2": (b"", b""),
+    "one-byte.gz": (b"x", b"x"),
+    "short": (b"SE", b"SE"),
+    "magic-beats-suffix.bz2": (GZIPPED, b"line\n"),
+    "UPPER.DEFLATE": (zlib.compress(b"line\n"), b"line\n"),
+    "padded.gz": (GZIPPED + GZIPPED + bytes(512), b"line\nline\n"),
+    "long-name.gz": (HUGE_NAME, b"line\n"),
+    "no-records.seq": (sequence_header(), b""),
+    "zstd.seq": (
+        sequence_header(IO + "ShortWritable", ZSTD_CODEC)
+        + sequence_record(zstd_repeat(b"\1", 1, 2)) * 2,
+        b"k\t257\n" * 2,
+    ),
+    "no-records.avro": (avro("int"), b""),
+    "from-python.avro": (avro("int", zlib.compress(b"\x0e")[2:-1], codec="deflate"), b"7\n"),
+    "sized-items.avro": (
+        avro({"type": "array", "items": "int"}, b"\x03\x04\x02\x04\x02\x06\0"),
+        b"[1,2,3]\n",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", GOOD)
+def test_unusual_files(dfs, name):
+    data, text = GOOD[name]
+    dfs.make({name: data})
+    assert dfs.run(f"-text {name}").stdout == text
+
+
+LIST = {"type": "record", "name": "L", "fields": [{"name": "next", "type": ["null", "L"]}]}
+MAP_IN_MAP = b"\0" + struct.pack(">ibb", 1, -119, -121)
+ONE_RECORD = sequence_header() + sequence_record(counted("v"))
+BAD = {
+    "cut.gz": (GZIPPED[:-1], "cut off (gzip, near byte"),
+    "garbage.gz": (GZIPPED + b"more", "other bytes follow"),
+    "plain.gz": (b"not compressed", "no valid gzip header"),
+    "plain.bz2": (b"not compressed", "no valid bzip2 header"),
+    "plain.deflate": (b"not compressed", "no valid zlib header"),
+    "frame.lz4": (
+        b"\x04\x22\x4d\x18\x64\x40\xa7\0\0\0\0\x05\x5d\xcc\x02",
+        "Hadoop's block framing",
+    ),
+    "words": (b"SEQUENCE", "starts with SEQ, but its version is 85"),
+    "class.seq": (sequence_header("com.example.Point"), "the class com.example.Point"),
+    "codec.seq": (sequence_header(codec="com.example.Lzo"), "the codec com.example.Lzo"),
+    "sync.seq": (ONE_RECORD + b"\xff" * 20, "sync mark"),
+    "extra.seq": (sequence_header() + sequence_record(counted("v") + b"?"), "longer than"),
+    "huge.seq": (sequence_header() + struct.pack(">ii", 2**31 - 1, 1), "limit of 256 MiB"),
+    "deep.seq": (
+        sequence_header(IO + "MapWritable") + sequence_record(MAP_IN_MAP * 5000),
+        "limit of 1000 levels",
+    ),
+    "codec.avro": (avro("int", codec="xz"), "the codec xz"),
+    "schema.avro": (avro("nonsense"), "refuses the schema"),
+    "index.avro": (avro(["null"], b"\x02"), "index is out of range"),
+    "extra.avro": (avro("int", b"\0\0"), "more than its count"),
+    "deep.avro": (avro(LIST, b"\x02" * 5000), "limit of 1000 levels"),
+    "nulls.avro": (avro({"type": "array", "items": "null"}, zigzag(2**60)), "limit of 256 MiB"),
+    "bomb.avro": (avro("int", zstd_repeat(b"\0", 9000, 2**17), codec="zstandard"), "256 MiB"),
+}
+
+
+@pytest.mark.parametrize("name", BAD)
+def test_a_bad_file_fails_with_its_name_and_the_cause(dfs, name):
+    data, cause = BAD[name]
+    dfs.make({name: data})
+    complaint = dfs.fails(f"-text {name}")
+    assert complaint.startswith("text: ")
+    assert name in complaint
+    assert cause in complaint
+
+
+def test_whole_records_and_later_files_survive_a_cut(dfs):
+    dfs.make({"cut": ONE_RECORD + sequence_record(counted("lost"))[:-1], "next": GZIPPED})
+    result = dfs.run("-text cut next", status=1)
+    assert result.stdout == b"k\tv\nline\n"
+    assert "cut off" in result.err
+
+
+def test_the_hdfs_checksum_guards_formats_that_have_none(dfs, mock):
+    dfs.make({"f": ONE_RECORD})
+    mock.fault(faults.flip_reply_bit(len(ONE_RECORD) - 1), role="datanode", op="OPEN", times=None)
+    assert "checksum" in dfs.fails("-text f")
+    assert dfs.run("-text -ignoreCrc f").stdout.startswith(b"k\t")
