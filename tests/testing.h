@@ -15,4 +15,13 @@
             fail_msg("\"%s\" lacks \"%s\"", text, part);                                           \
     } while (0)
 
+/* Xorshift: the same numbers on every machine. The seed must not be 0. */
+static inline uint32_t test_random(uint32_t *seed)
+{
+    *seed ^= *seed << 13;
+    *seed ^= *seed >> 17;
+    *seed ^= *seed << 5;
+    return *seed;
+}
+
 #endif

@@ -3,6 +3,7 @@
 #include "transfer/draft.h"
 
 #include "util/path.h"
+#include "util/process.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,7 @@ enum { SMALL_WRITE_SIZE = 32768 };
 
 struct whdfs_output {
     wh_place place;
+    unsigned generation;
     bool is_append;
     wh_append append;
     wh_draft draft;
@@ -23,6 +25,7 @@ static int output_new(whdfs_output **out, whdfs_client *client, const char *path
 {
     if (!(*out = calloc(1, sizeof(**out) + strlen(path) + 1)))
         return wh_no_memory(err);
+    (*out)->generation = wh_process_generation();
     memcpy((*out)->shown, path, strlen(path));
     return wh_place_find(&(*out)->place, client, path, err);
 }
@@ -81,6 +84,17 @@ int whdfs_append(whdfs_output **out, whdfs_client *client, const char *path, uns
     return end_opening(out, rc, "append to", err);
 }
 
+/* A child must neither finish its parent's file nor remove it. */
+static int earlier_failure(whdfs_output *output)
+{
+    if (output->generation == wh_process_generation())
+        return output->failure.code;
+    free(output->draft.path);
+    output->draft.path = NULL;
+    return wh_fail(&output->failure, WHDFS_EINVAL,
+                   "write %s: the stream belongs to the parent process", output->shown);
+}
+
 static int pass_on(whdfs_output *output, const void *data, size_t size)
 {
     if (!size)
@@ -106,7 +120,7 @@ static int conclude(whdfs_output *output, int rc, whdfs_error *err)
 
 int whdfs_write(whdfs_output *output, const void *data, size_t size, whdfs_error *err)
 {
-    int rc = output->failure.code;
+    int rc = earlier_failure(output);
 
     if (rc)
         return wh_pass(err, rc, &output->failure);
@@ -137,7 +151,7 @@ int whdfs_output_close(whdfs_output *output, whdfs_error *err)
 
     if (!output)
         return WHDFS_OK;
-    if ((rc = output->failure.code))
+    if ((rc = earlier_failure(output)))
         wh_pass(err, rc, &output->failure);
     else
         rc = conclude(output, finish(output), err);
@@ -149,6 +163,7 @@ void whdfs_output_abort(whdfs_output *output)
 {
     if (!output)
         return;
+    earlier_failure(output);
     wh_append_close(&output->append);
     wh_draft_close(&output->draft);
     wh_buf_free(&output->pending);

@@ -1,0 +1,112 @@
+#include "api/fixture.h"
+
+#include <pthread.h>
+
+enum { THREADS = 4, RECORDS_EACH = 20000 };
+
+typedef struct numbered {
+    int32_t thread;
+    int32_t number;
+} numbered;
+
+static whdfs_writer *writer;
+static int64_t announced;
+
+static void count_announced(const whdfs_notice *notice, void *context)
+{
+    (void)context;
+    announced += notice->count;
+}
+
+static void *write_numbers(void *argument)
+{
+    for (numbered record = {*(int32_t *)argument, 0}; record.number < RECORDS_EACH; record.number++)
+        if (whdfs_writer_write(writer, &record, sizeof(record), NULL))
+            return argument;
+    return NULL;
+}
+
+static void threads_share_a_writer_whose_buffer_is_small(void **state)
+{
+    whdfs_writer_options options = WHDFS_WRITER_OPTIONS_INIT;
+    int32_t ids[THREADS] = {0, 1, 2, 3};
+    int32_t next[THREADS] = {0};
+    pthread_t threads[THREADS];
+    const whdfs_record *record;
+    whdfs_reader *reader;
+    numbered found;
+    void *failure;
+    int rc;
+
+    (void)state;
+    options.buffer_size = 100001;
+    options.roll_size = 200003;
+    options.on_notice = count_announced;
+    announced = 0;
+    OK(whdfs_writer_open(&writer, client, "numbers", sizeof(numbered), &options, &err));
+    for (size_t i = 0; i < THREADS; i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, write_numbers, &ids[i]), 0);
+    for (size_t i = 0; i < THREADS; i++) {
+        pthread_join(threads[i], &failure);
+        assert_null(failure);
+    }
+    OK(whdfs_writer_close(writer, &err));
+    assert_int_equal(announced, THREADS * RECORDS_EACH);
+    assert_int_equal(count_entries("numbers"), 4);
+
+    OK(whdfs_reader_open(&reader, client, sizeof(numbered), NULL, &err));
+    OK(whdfs_reader_add(reader, "numbers", &err));
+    while (!(rc = whdfs_reader_next(&record, reader, &err))) {
+        memcpy(&found, record->data, sizeof(found));
+        assert_int_equal(found.number, next[found.thread]++);
+    }
+    assert_int_equal(rc, WHDFS_END);
+    for (size_t i = 0; i < THREADS; i++)
+        assert_int_equal(next[i], RECORDS_EACH);
+    whdfs_reader_close(reader);
+}
+
+static void expect_line(whdfs_reader *reader, const char *line, int64_t offset)
+{
+    const whdfs_record *record;
+
+    OK(whdfs_reader_next(&record, reader, &err));
+    assert_int_equal(record->size, strlen(line));
+    assert_memory_equal(record->data, line, record->size);
+    assert_int_equal(record->offset, offset);
+    assert_int_equal(whdfs_reader_next(&record, reader, &err), WHDFS_END);
+}
+
+static void a_flush_makes_records_visible_to_a_follower(void **state)
+{
+    whdfs_writer_options options = WHDFS_WRITER_OPTIONS_INIT;
+    whdfs_reader_options follow = WHDFS_READER_OPTIONS_INIT;
+    whdfs_reader *reader;
+
+    (void)state;
+    options.flush_ms = WHDFS_FOREVER;
+    follow.flags = WHDFS_READER_FOLLOW;
+    OK(whdfs_writer_open(&writer, client, "lines", WHDFS_LINES, &options, &err));
+    OK(whdfs_reader_open(&reader, client, WHDFS_LINES, &follow, &err));
+    OK(whdfs_reader_add(reader, "lines", &err));
+    OK(whdfs_writer_write(writer, "one\n", 4, &err));
+    assert_int_equal(whdfs_writer_write(writer, "whole\nhalf", 10, &err), WHDFS_EINVAL);
+    OK(whdfs_writer_flush(writer, &err));
+    expect_line(reader, "one", 0);
+    OK(whdfs_writer_write(writer, "two\n", 4, &err));
+    OK(whdfs_writer_flush(writer, &err));
+    OK(whdfs_reader_wait(reader, &err));
+    expect_line(reader, "two", 4);
+    OK(whdfs_writer_close(writer, &err));
+    whdfs_reader_close(reader);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(threads_share_a_writer_whose_buffer_is_small),
+        cmocka_unit_test(a_flush_makes_records_visible_to_a_follower),
+    };
+
+    return cmocka_run_group_tests(tests, connect_client, disconnect_client);
+}

@@ -1,0 +1,212 @@
+#include "api/fixture.h"
+
+#include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { SIZE = 3000001, BLOCK_SIZE = 1 << 20, THREADS = 16 };
+
+static char data[SIZE];
+static whdfs_input *shared_input;
+
+static int set_up(void **state)
+{
+    uint32_t seed = 3;
+    int rc = connect_client(state);
+
+    for (size_t i = 0; i < SIZE; i++)
+        data[i] = (char)test_random(&seed);
+    store("data", data, SIZE, BLOCK_SIZE);
+    return rc;
+}
+
+static void a_file_has_no_name_until_it_is_closed(void **state)
+{
+    whdfs_status *status;
+    whdfs_output *output;
+    uint32_t seed = 5;
+
+    (void)state;
+    OK(whdfs_mkdir(client, "new", 0, &err));
+    OK(whdfs_create(&output, client, "new/file", NULL, &err));
+    for (size_t at = 0, size; at < SIZE; at += size) {
+        size = test_random(&seed) % (at % 2 ? 100 : 70000);
+        size = size < SIZE - at ? size : SIZE - at;
+        OK(whdfs_write(output, data + at, size, &err));
+    }
+    assert_int_equal(whdfs_stat(&status, client, "new/file", &err), WHDFS_ENOENT);
+    OK(whdfs_output_close(output, &err));
+    expect_content("new/file", data, SIZE);
+    assert_int_equal(whdfs_create(&output, client, "new/file", NULL, &err), WHDFS_EEXIST);
+    assert_int_equal(count_entries("new"), 1);
+}
+
+static void a_name_taken_meanwhile_is_not_overwritten(void **state)
+{
+    whdfs_output *output;
+
+    (void)state;
+    OK(whdfs_mkdir(client, "race", 0, &err));
+    OK(whdfs_create(&output, client, "race/file", NULL, &err));
+    OK(whdfs_write(output, "slow", 4, &err));
+    store_text("race/file", "quick");
+    assert_int_equal(whdfs_output_close(output, &err), WHDFS_EEXIST);
+    expect_text("race/file", "quick");
+    assert_int_equal(count_entries("race"), 1);
+}
+
+static void appends_add_up(void **state)
+{
+    whdfs_output *output;
+
+    (void)state;
+    assert_int_equal(whdfs_append(&output, client, "log", 0, &err), WHDFS_ENOENT);
+    store("log", data, 1000, BLOCK_SIZE);
+    OK(whdfs_append(&output, client, "log", 0, &err));
+    OK(whdfs_write(output, data + 1000, SIZE - 1000, &err));
+    OK(whdfs_output_close(output, &err));
+    OK(whdfs_append(&output, client, "log", 0, &err));
+    OK(whdfs_output_close(output, &err));
+    expect_content("log", data, SIZE);
+}
+
+static void seeks_and_preads_find_their_bytes(void **state)
+{
+    static const int64_t offsets[] = {BLOCK_SIZE - 1, 0, SIZE - 1, 17, SIZE};
+    whdfs_input *input;
+    char found[100];
+    size_t count;
+
+    (void)state;
+    OK(whdfs_open(&input, client, "data", 0, &err));
+    for (size_t i = 0; i < 5; i++) {
+        OK(whdfs_seek(input, offsets[i], &err));
+        OK(whdfs_pread(&count, input, found, 100, SIZE - 40, &err));
+        assert_int_equal(count, 40);
+        assert_memory_equal(found, data + SIZE - 40, 40);
+        OK(whdfs_read(&count, input, found, 100, &err));
+        assert_int_equal(count == 0, offsets[i] == SIZE);
+        assert_memory_equal(found, data + offsets[i], count);
+        assert_int_equal(whdfs_tell(input), offsets[i] + (int64_t)count);
+    }
+    OK(whdfs_pread(&count, input, found, 100, SIZE + 5, &err));
+    assert_int_equal(count, 0);
+    assert_int_equal(whdfs_seek(input, SIZE + 1, &err), WHDFS_EINVAL);
+    assert_int_equal(whdfs_pread(&count, input, found, 1, -1, &err), WHDFS_EINVAL);
+    whdfs_input_close(input);
+}
+
+static void a_replaced_file_is_never_mixed_with_the_old(void **state)
+{
+    whdfs_input *input;
+    char found[4];
+    size_t count;
+
+    (void)state;
+    store_text("swapped", "old old");
+    OK(whdfs_open(&input, client, "swapped", 0, &err));
+    OK(whdfs_pread(&count, input, found, 3, 0, &err));
+    store_text("swapped", "new new");
+    assert_int_equal(whdfs_pread(&count, input, found, 3, 4, &err), WHDFS_ECHANGED);
+    OK(whdfs_seek(input, 4, &err));
+    assert_int_equal(whdfs_read(&count, input, found, 3, &err), WHDFS_ECHANGED);
+    whdfs_input_close(input);
+}
+
+/* cmocka's assertions work on the main thread only, so this returns non-NULL on failure. */
+static void *pread_here_and_there(void *argument)
+{
+    uint32_t seed = *(uint32_t *)argument;
+    char found[5000];
+    size_t count;
+
+    for (int i = 0; i < 5; i++) {
+        uint32_t offset = test_random(&seed) % (SIZE - sizeof(found));
+
+        if (whdfs_pread(&count, shared_input, found, sizeof(found), offset, NULL) ||
+            count != sizeof(found) || memcmp(found, data + offset, count) != 0)
+            return argument;
+    }
+    return NULL;
+}
+
+static void threads_share_a_client_and_an_input(void **state)
+{
+    pthread_t threads[THREADS];
+    uint32_t seeds[THREADS];
+    void *failure;
+
+    (void)state;
+    OK(whdfs_open(&shared_input, client, "data", 0, &err));
+    for (uint32_t i = 0; i < THREADS; i++) {
+        seeds[i] = i + 1;
+        assert_int_equal(pthread_create(&threads[i], NULL, pread_here_and_there, &seeds[i]), 0);
+    }
+    for (size_t i = 0; i < THREADS; i++) {
+        pthread_join(threads[i], &failure);
+        assert_null(failure);
+    }
+    whdfs_input_close(shared_input);
+}
+
+static bool reads_the_rest(whdfs_input *input)
+{
+    static char found[SIZE];
+    size_t count = 1;
+
+    for (int64_t at; (at = whdfs_tell(input)), count;)
+        if (whdfs_read(&count, input, found, SIZE, NULL) || memcmp(found, data + at, count) != 0)
+            return false;
+    return whdfs_tell(input) == SIZE;
+}
+
+static void after_a_fork_readers_reconnect_and_writers_fail(void **state)
+{
+    whdfs_output *output;
+    whdfs_input *input;
+    size_t count;
+    char first;
+    int status;
+    pid_t child;
+
+    (void)state;
+    OK(whdfs_open(&input, client, "data", 0, &err));
+    OK(whdfs_read(&count, input, &first, 1, &err));
+    OK(whdfs_create(&output, client, "forked", NULL, &err));
+    OK(whdfs_write(output, data, 100000, &err));
+    if (!(child = fork()))
+        _exit(!reads_the_rest(input) || !whdfs_output_close(output, NULL));
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+    assert_true(reads_the_rest(input));
+    whdfs_input_close(input);
+    OK(whdfs_output_close(output, &err));
+    expect_content("forked", data, 100000);
+}
+
+static void a_cancel_stops_calls_until_it_is_undone(void **state)
+{
+    whdfs_status *status;
+
+    (void)state;
+    whdfs_cancel(client);
+    assert_int_equal(whdfs_stat(&status, client, "data", &err), WHDFS_ECANCELED);
+    whdfs_resume(client);
+    expect_content("data", data, SIZE);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_file_has_no_name_until_it_is_closed),
+        cmocka_unit_test(a_name_taken_meanwhile_is_not_overwritten),
+        cmocka_unit_test(appends_add_up),
+        cmocka_unit_test(seeks_and_preads_find_their_bytes),
+        cmocka_unit_test(a_replaced_file_is_never_mixed_with_the_old),
+        cmocka_unit_test(threads_share_a_client_and_an_input),
+        cmocka_unit_test(after_a_fork_readers_reconnect_and_writers_fail),
+        cmocka_unit_test(a_cancel_stops_calls_until_it_is_undone),
+    };
+
+    return cmocka_run_group_tests(tests, set_up, disconnect_client);
+}
