@@ -98,6 +98,8 @@ static int take_input(size_t *count, job *work, size_t size, whdfs_error *err)
     wh_buf *input = &work->unfinished;
     int rc;
 
+    /* An overlong line then comes first in the buffer, and takes no good ones with it. */
+    size = (size_t)WH_MIN((int64_t)size, work->max_line);
     *count = 0;
     if (!wh_buf_reserve(input, size))
         return wh_no_memory(err);

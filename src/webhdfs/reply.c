@@ -53,6 +53,7 @@ static const struct failure_kind {
     {NULL, "recovery is in progress", WHDFS_EBUSY},
     {NULL, "is under construction", WHDFS_EBUSY},
     {NULL, "Failed to replace a bad datanode", WHDFS_ENOTSUP},
+    {NULL, "Append on EC file", WHDFS_ENOTSUP},
     {NULL, "Cannot truncate to a larger file size", WHDFS_EINVAL},
     {NULL, "must both be directories", WHDFS_EEXIST},
     {NULL, "File does not exist", WHDFS_ENOENT},

@@ -1,0 +1,245 @@
+"""What copies and changes do when the link or the server fails."""
+
+import json
+import random
+import re
+
+import pytest
+
+from mock_namenode import faults
+from mock_namenode.messages import Reply
+from support.sweep import FAULTS, each_request
+
+DATA = random.Random(1).randbytes(3000)
+
+
+@pytest.fixture
+def local(tmp_path):
+    (tmp_path / "a").write_bytes(DATA)
+    return tmp_path / "a"
+
+
+def visible(tree):
+    return {name: data for name, data in tree.items() if not name.startswith(".")}
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_put_survives_a_fault_at_any_request(whdfs, mock, hdfs, root, local, name):
+    for n, fault in each_request(mock, name):
+        hdfs.write(f"{root}/{n}/a", "old")
+
+        whdfs("put", "-f", local, f"{root}/{n}/a")
+        fault.release()
+
+        tree = hdfs.tree(f"{root}/{n}")
+        assert (visible(tree) if name == "late" else tree) == {"a": DATA}, n
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_get_survives_a_fault_at_any_request(whdfs, mock, hdfs, root, tmp_path, name):
+    hdfs.write(f"{root}/a", DATA, blocksize=1024)
+    for n, _ in each_request(mock, name):
+        (tmp_path / str(n)).mkdir()
+
+        whdfs("get", f"{root}/a", n)
+
+        assert {f.name: f.read_bytes() for f in (tmp_path / str(n)).iterdir()} == {"a": DATA}, n
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_append_never_repeats_bytes_or_claims_too_much(whdfs, mock, hdfs, root, local, name):
+    for n, fault in each_request(mock, name):
+        path = hdfs.write(f"{root}/{n}", "old")
+
+        result = whdfs("appendToFile", "-D", "whdfs.lease.timeout=0.2", local, path, status=None)
+        fault.release()
+
+        stored = hdfs.read(path)
+        assert len(mock.requests(role="datanode", op="APPEND", path=path)) == 1, n
+        assert stored == b"old" + DATA or result.status == 1, n
+        assert result.status == 0 or result.err, n
+
+
+@pytest.mark.parametrize("name", FAULTS)
+@pytest.mark.parametrize(
+    ("command", "outcome"),
+    [
+        (["mv", "a", "moved"], {"moved": b"1", "b": b"2", "c": b"3"}),
+        (["rm", "a"], {"b": b"2", "c": b"3"}),
+        (["concat", "a", "b", "c"], {"a": b"123"}),
+    ],
+)
+def test_changes_find_out_what_happened(whdfs, mock, hdfs, root, name, command, outcome):
+    for n, fault in each_request(mock, name):
+        for file, data in zip("abc", "123", strict=True):
+            hdfs.write(f"{root}/{n}/{file}", data)
+
+        whdfs(command[0], *(f"{root}/{n}/{file}" for file in command[1:]))
+        fault.release()
+
+        assert hdfs.tree(f"{root}/{n}") == outcome, n
+
+
+def test_a_lost_delete_is_not_repeated_on_a_new_file(whdfs, mock, hdfs, root):
+    path = hdfs.write(f"{root}/a", "old")
+    mock.fault(faults.lose_reply(), op="DELETE")
+    mock.fault(
+        faults.before(lambda _: hdfs.exists(path) or hdfs.write(path, "new")),
+        op="GETFILESTATUS",
+        times=None,
+    )
+
+    whdfs("rm", path)
+
+    assert hdfs.read(path) == b"new"
+    assert len(mock.requests(op="DELETE")) == 1
+
+
+def test_a_change_that_cannot_be_checked_says_so(whdfs, mock, hdfs, root):
+    def fail_from_now_on(_):
+        mock.fault(faults.refuse(), times=None)
+
+    mock.fault(faults.before(fail_from_now_on), faults.lose_reply(), op="RENAME")
+
+    result = whdfs("mv", hdfs.write(f"{root}/a"), f"{root}/b", status=1)
+
+    assert "may or may not" in result.err
+    assert len(mock.requests(op="RENAME")) == 1
+
+
+@pytest.mark.parametrize("place", ["root", "zone", "ec_dir"])
+def test_damage_is_never_published(whdfs, mock, hdfs, local, tmp_path, request, place):
+    directory = request.getfixturevalue(place)
+    mock.fault(faults.flip_request_bit(7), role="datanode", op="CREATE", times=None)
+    assert "checksum mismatch" in whdfs("put", local, directory, status=1).err
+    assert hdfs.list(directory) == []
+
+    hdfs.write(f"{directory}/b", DATA)
+    mock.fault(faults.flip_reply_bit(7), role="datanode", op="OPEN")
+    whdfs("get", f"{directory}/b")
+    assert (tmp_path / "b").read_bytes() == DATA
+
+
+def test_a_download_that_stays_damaged_leaves_nothing(whdfs, mock, hdfs, root, tmp_path):
+    path = hdfs.write(f"{root}/a", DATA)
+    mock.fault(faults.flip_reply_bit(7), role="datanode", op="OPEN", times=None)
+
+    assert "checksum mismatch" in whdfs("get", path, status=1).err
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_check_can_be_turned_off(whdfs, mock, root, local):
+    whdfs("put", "-D", "whdfs.verify=false", local, root)
+    whdfs("get", "-ignoreCrc", f"{root}/a", "b")
+
+    assert mock.requests(op="GETFILECHECKSUM") == []
+
+
+@pytest.mark.parametrize(("chunk", "kind"), [(512, "CRC32"), (4096, "CRC32C")])
+def test_other_checksum_settings_need_no_second_transfer(whdfs, mock, root, local, chunk, kind):
+    mock.settings.bytes_per_checksum, mock.settings.checksum_type = chunk, kind
+    mock.settings.block_size = 1 << 20
+    local.write_bytes(DATA * 500)
+
+    whdfs("put", local, root)
+
+    assert whdfs("cat", f"{root}/a").stdout == DATA * 500
+    assert len(mock.requests(role="datanode", op="OPEN")) == 1
+
+
+def test_a_broken_read_goes_on_where_it_stopped(whdfs, mock, hdfs, root):
+    mock.fault(faults.cut_reply(100), role="datanode", op="OPEN", times=20)
+
+    assert whdfs("cat", hdfs.write(f"{root}/a", DATA)).stdout == DATA
+
+    offsets = [int(r.params.get("offset", 0)) for r in mock.requests(role="namenode", op="OPEN")]
+    assert offsets == list(range(0, 2100, 100))
+
+
+def test_a_short_reply_that_looks_whole_is_resumed(whdfs, mock, hdfs, root):
+    short = faults.rewrite(lambda reply: Reply(200, reply.body[:100]))
+    mock.fault(short, role="datanode", op="OPEN")
+
+    assert whdfs("cat", "-ignoreCrc", hdfs.write(f"{root}/a", DATA)).stdout == DATA
+
+
+def test_a_read_is_not_resumed_in_another_file(whdfs, mock, hdfs, root):
+    path = hdfs.write(f"{root}/a", DATA)
+    replace = faults.after(lambda _: hdfs.write(path, bytes(len(DATA))))
+    mock.fault(faults.cut_reply(100), replace, role="datanode", op="OPEN")
+
+    result = whdfs("cat", "-ignoreCrc", path, status=1)
+
+    assert result.stdout == DATA[:100]
+    assert "replaced" in result.err
+
+
+def test_a_pipe_survives_a_lost_reply_but_not_a_cut(whdfs, mock, hdfs, root):
+    mock.fault(faults.lose_reply(), role="datanode", op="CREATE")
+    whdfs("put", "-", f"{root}/whole", stdin=DATA)
+    mock.fault(faults.cut_request(10), role="datanode", op="CREATE")
+    whdfs("put", "-", f"{root}/cut", stdin=DATA, status=1)
+
+    assert hdfs.tree(root) == {"whole": DATA}
+
+
+@pytest.mark.parametrize("cut", [0, 30, 700, 1500, 10**6])
+@pytest.mark.parametrize("missing", [set(), {"LISTSTATUS_BATCH"}])
+def test_a_broken_listing_gives_each_name_once(whdfs, mock, hdfs, root, cut, missing):
+    mock.settings.ls_limit, mock.settings.disabled_ops = 7, missing
+    names = ["\u00e9", "\u4e2d", *(f"f{i}" for i in range(20))]
+    for name in names:
+        hdfs.write(f"{root}/{name}")
+    for op in ("LISTSTATUS", "LISTSTATUS_BATCH"):
+        mock.fault(faults.cut_reply(cut), op=op, times=2)
+
+    listed = whdfs("ls", "-C", root).out.split()
+
+    assert sorted(listed) == sorted(f"{root}/{name}" for name in names)
+
+
+def test_a_long_listing_is_streamed_after_its_first_page(whdfs, mock, hdfs, root):
+    mock.settings.ls_limit = 10
+    for i in range(35):
+        hdfs.mkdir(f"{root}/{i:02}")
+
+    def exaggerate(reply):
+        return Reply(200, re.sub(rb'(remainingEntries": ?)', rb"\g<1>99", reply.body))
+
+    mock.fault(faults.rewrite(exaggerate), op="LISTSTATUS_BATCH")
+
+    assert whdfs("ls", "-C", root).out.split() == [f"{root}/{i:02}" for i in range(35)]
+    assert [len(mock.requests(op=op)) for op in ("LISTSTATUS_BATCH", "LISTSTATUS")] == [1, 1]
+
+
+@pytest.mark.parametrize("name", ["..", "../escaped", "/tmp/escaped"])
+def test_a_listed_name_cannot_leave_the_target(whdfs, mock, hdfs, root, tmp_path, name):
+    hdfs.write(f"{root}/d/marker", "x")
+
+    def rename(reply):
+        return Reply(200, reply.body.replace(b'"marker"', json.dumps(name).encode()))
+
+    mock.fault(faults.rewrite(rename), op="LISTSTATUS_BATCH", times=None)
+
+    assert "no valid name" in whdfs("get", f"{root}/d", status=1).err
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_silent_server_times_out(whdfs, mock):
+    mock.fault(faults.delay(100), times=None)
+
+    result = whdfs("ls", "-D", "dfs.webhdfs.socket.read-timeout=100ms", "/", status=1)
+
+    assert "was silent" in result.err
+
+
+def test_a_dead_cluster_is_not_tried_for_every_file(whdfs, mock, root, tmp_path):
+    (tmp_path / "up").mkdir()
+    for i in range(100):
+        (tmp_path / "up" / str(i)).write_text("x")
+    mock.datanodes[0].down()
+
+    result = whdfs("put", "up", root, status=1)
+
+    assert "the DataNode that the NameNode chose" in result.err
+    assert len(mock.requests(op="CREATE")) < 200

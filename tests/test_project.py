@@ -1,0 +1,61 @@
+"""What holds for the project as a whole: its layers, its install and its demo."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support.program import BUILD, REPOSITORY
+
+LAYERS = ["util", "config", "record", "http", "webhdfs", "fs", "transfer", "reader", "ingest"]
+
+
+def run(*command, **env):
+    done = subprocess.run(command, env=os.environ | env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_a_folder_uses_only_those_below_it():
+    for source in REPOSITORY.glob("src/**/*.[ch]"):
+        layer = source.relative_to(REPOSITORY / "src").parts[0]
+        allowed = ["util", "cli"] if layer == "cli" else LAYERS[: LAYERS.index(layer) + 1]
+        text = source.read_text()
+        assert set(re.findall(r'#include "(\w+)/', text)) <= set(allowed), source
+        assert layer == "http" or "<curl/" not in text, source
+
+
+def test_only_the_public_api_is_exported():
+    symbols = run("nm", "-D", "--defined-only", "-j", BUILD / "libwhdfs.so").split()
+    headers = "".join(header.read_text() for header in REPOSITORY.glob("include/whdfs/*.h"))
+
+    assert set(symbols) == set(re.findall(r"WHDFS_API [^(]*?(whdfs_\w+)\(", headers))
+
+
+@pytest.mark.parametrize("compiler", [["cc", "-xc", "-std=c11"], ["c++", "-xc++"]])
+def test_each_header_compiles_alone(compiler):
+    strict = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-fsyntax-only"]
+
+    run(*compiler, *strict, f"-I{REPOSITORY}/include", *REPOSITORY.glob("include/whdfs/*.h"))
+
+
+def test_a_program_builds_against_the_install(server, hdfs, root, tmp_path):
+    run("cmake", "--install", BUILD, "--prefix", tmp_path)
+    flags = run(
+        "pkg-config", "--cflags", "--libs", "whdfs", PKG_CONFIG_PATH=f"{tmp_path}/lib/pkgconfig"
+    )
+    run("cc", REPOSITORY / "examples/hello.c", "-o", tmp_path / "hello", *flags.split())
+
+    run(tmp_path / "hello", f"{root}/a", LD_LIBRARY_PATH=f"{tmp_path}/lib", WHDFS_URL=server.url)
+
+    assert run(tmp_path / "bin/whdfs", "cat", f"{root}/a", WHDFS_URL=server.url) == "hello, world\n"
+    assert (tmp_path / "lib/libwhdfs.a").exists()
+
+
+def test_the_demo():
+    path = os.pathsep.join([str(BUILD), str(Path(sys.executable).parent), os.environ["PATH"]])
+
+    assert run(REPOSITORY / "examples/demo", PATH=path).endswith("identical\n")
