@@ -44,7 +44,7 @@ WHDFS_API int whdfs_reader_add_notice(whdfs_reader *reader, const whdfs_notice *
 /*
  * The next record, borrowed until the next call, or WHDFS_END when all that was
  * added is read. A failure concerns one path, and the next call goes on with
- * the one after it.
+ * the one after it; but a follower comes back to a path that may yet be read.
  */
 WHDFS_API int whdfs_reader_next(const whdfs_record **record, whdfs_reader *reader,
                                 whdfs_error *err);

@@ -7,7 +7,8 @@
 /* The record size of lines, which have none. */
 #define WHDFS_LINES ((size_t)0)
 
-/* Whole records that are stored, verified and readable. */
+/* Whole records that are stored, verified and readable. Only the library makes one, so it may grow.
+ */
 typedef struct whdfs_notice {
     const char *path;
     const char *type;
@@ -34,9 +35,9 @@ typedef struct whdfs_writer_options {
     int64_t flush_ms;     /* may be WHDFS_NO_TIME */
     int64_t buffer_size;
     uint64_t flags;
-    /* Both run on the writer's own thread, in order, and must not call the writer. */
+    /* Both run one at a time, mostly on the writer's own thread, and must not call the writer. */
     void (*on_notice)(const whdfs_notice *notice, void *context);
-    void (*on_warning)(const whdfs_error *problem, void *context); /* it is trying again */
+    void (*on_warning)(const whdfs_error *problem, void *context); /* it goes on */
     void *context;
 } whdfs_writer_options;
 #define WHDFS_WRITER_OPTIONS_INIT                                                                  \

@@ -1,7 +1,7 @@
-/* The first signal asks a command to stop in good order; a second one ends the process. */
+/* The first signal asks a command to stop in good order; a later one ends the process. */
 #include "cli/cli.h"
 
-#include "util/error.h"
+#include "util/clock.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -9,10 +9,13 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+enum { SAME_REQUEST_MS = 1000 };
+
 static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
 static _Atomic(whdfs_client *) client_to_cancel;
 static atomic_int caught;
+static _Atomic int64_t caught_ms;
 
 static void die_of(int number)
 {
@@ -24,7 +27,11 @@ static void on_signal(int number)
 {
     whdfs_client *client = client_to_cancel;
 
-    if (atomic_exchange(&caught, number))
+    /* timeout(1) signals us and then our group, and systemd may add a SIGHUP: that is one request.
+     */
+    if (!atomic_exchange(&caught, number))
+        caught_ms = wh_clock_ms();
+    else if (caught_ms && wh_clock_ms() - caught_ms > SAME_REQUEST_MS)
         die_of(number);
     if (client)
         whdfs_cancel(client);

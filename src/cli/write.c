@@ -1,16 +1,18 @@
 /* `whdfs write`. */
 #include "cli/options.h"
 
+#include "util/clock.h"
 #include "util/os.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 
-enum { READ_SIZE = 1 << 20, IDLE_CHECK_MS = 200 };
+enum { READ_SIZE = 1 << 20, IDLE_CHECK_MS = 200, GRACE_MS = 1000 };
 
 enum { RECORD_SIZE, LINES, PUBLISH_ON_ROLL, NOTIFY, OPTION_COUNT };
 
@@ -109,20 +111,25 @@ static int take_input(size_t *count, job *work, size_t size, whdfs_error *err)
     return *count ? pass_whole_records(work, *count, err) : WHDFS_END;
 }
 
-/* What a producer has already put into the pipe would otherwise vanish with it. */
+/* A producer that got the same signal still has its last records to write. */
 static int drain_pipe(job *work, whdfs_error *err)
 {
-    struct stat input;
+    struct pollfd input = {.fd = work->run->in, .events = POLLIN};
+    int64_t end_ms = wh_clock_ms() + GRACE_MS;
+    struct stat kind;
     size_t count;
     int waiting = 0;
     int rc = WHDFS_OK;
 
-    if (fstat(work->run->in, &input) || S_ISREG(input.st_mode)) {
+    if (fstat(input.fd, &kind) || S_ISREG(kind.st_mode)) {
         /* The rest of a file is still there, and was not our cut to complain of. */
         wh_buf_truncate(&work->unfinished, 0);
         return wh_fail(err, WHDFS_EIO, "stopped after %" PRId64 " bytes of the input", work->taken);
     }
-    ioctl(work->run->in, FIONREAD, &waiting);
+    for (int64_t left_ms; !rc && (left_ms = end_ms - wh_clock_ms()) > 0;)
+        if (poll(&input, 1, (int)left_ms) > 0)
+            rc = take_input(&count, work, READ_SIZE, err);
+    ioctl(input.fd, FIONREAD, &waiting);
     for (; !rc && waiting > 0; waiting -= (int)count)
         rc = take_input(&count, work, (size_t)waiting, err);
     return rc;
@@ -175,6 +182,8 @@ static int run_job(job *work, const char *dir, const whdfs_writer_options *write
         return CLI_FAILURE;
     cli_catch_signals(NULL);
     rc = pump(work, &input_failure);
+    /* From now on a producer must see its writes fail, not vanish. */
+    wh_os_close(run->in);
     if (whdfs_writer_close(work->writer, &err))
         return cli_fail(run, &err);
     if (work->has_notice_failed)

@@ -104,8 +104,9 @@ int whdfs_rename(whdfs_client *client, const char *from, const char *to, unsigne
     wh_place at;
     int rc = wh_place_find(&at, client, from, err);
 
-    if (!rc && !(rc = find_beside(&target, &at, to, err)))
-        rc = at.fs->ops->rename(at.fs, at.path, target.path, flags & WHDFS_RENAME_OVERWRITE, err);
+    if (!rc && !(rc = wh_check_flags(flags, WHDFS_RENAME_OVERWRITE, err)) &&
+        !(rc = find_beside(&target, &at, to, err)))
+        rc = at.fs->ops->rename(at.fs, at.path, target.path, flags, err);
     free(target.path);
     return wh_place_leave(&at, rc, "rename", from, err);
 }
@@ -115,8 +116,8 @@ int whdfs_delete(whdfs_client *client, const char *path, unsigned flags, whdfs_e
     wh_place at;
     int rc = wh_place_find(&at, client, path, err);
 
-    if (!rc)
-        rc = at.fs->ops->remove(at.fs, at.path, flags & WHDFS_DELETE_RECURSIVE, err);
+    if (!rc && !(rc = wh_check_flags(flags, WHDFS_DELETE_RECURSIVE, err)))
+        rc = at.fs->ops->remove(at.fs, at.path, flags, err);
     return wh_place_leave(&at, rc, "delete", path, err);
 }
 

@@ -179,7 +179,7 @@ static int local_list(wh_cursor **out, wh_fs *fs, const char *path, const char *
 static int add_up(whdfs_summary *total, const char *path, bool is_top, whdfs_error *err)
 {
     wh_strings names = {0};
-    whdfs_status status;
+    whdfs_status status = {0};
     struct stat found;
     int rc = describe(&status, &found, path, err);
 

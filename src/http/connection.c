@@ -3,6 +3,7 @@
 #include "util/process.h"
 
 #include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 
 /* Hadoop's servers close a connection that has been idle for 60 s. */
@@ -51,12 +52,52 @@ bool wh_connection_is_inherited(const wh_connection *connection)
     return connection->generation != wh_process_generation();
 }
 
+/* With TLS, older libcurls write in a way that raises SIGPIPE, which would kill the application. */
+static CURLMcode without_sigpipe(wh_connection *connection, CURLMcode (*action)(wh_connection *))
+{
+    sigset_t sigpipe;
+    sigset_t before;
+    CURLMcode result;
+
+    if (!connection->has_tls)
+        return action(connection);
+    sigemptyset(&sigpipe);
+    sigaddset(&sigpipe, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &sigpipe, &before);
+    result = action(connection);
+    if (!sigismember(&before, SIGPIPE))
+        sigtimedwait(&sigpipe, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return result;
+}
+
+static CURLMcode perform(wh_connection *connection)
+{
+    int running;
+
+    return curl_multi_perform(connection->multi, &running);
+}
+
+static CURLMcode detach(wh_connection *connection)
+{
+    return curl_multi_remove_handle(connection->multi, connection->easy);
+}
+
+static CURLMcode clean_up(wh_connection *connection)
+{
+    curl_easy_cleanup(connection->easy);
+    return curl_multi_cleanup(connection->multi);
+}
+
+bool wh_connection_perform(wh_connection *connection)
+{
+    return without_sigpipe(connection, perform) == CURLM_OK;
+}
+
 static void connection_free(wh_connection *connection)
 {
-    if (!wh_connection_is_inherited(connection)) {
-        curl_easy_cleanup(connection->easy);
-        curl_multi_cleanup(connection->multi);
-    }
+    if (!wh_connection_is_inherited(connection))
+        without_sigpipe(connection, clean_up);
     free(connection);
 }
 
@@ -140,7 +181,7 @@ void wh_connection_return(wh_http *http, wh_connection *connection)
         connection_free(connection);
         return;
     }
-    curl_multi_remove_handle(connection->multi, connection->easy);
+    without_sigpipe(connection, detach);
     curl_easy_reset(connection->easy);
     wh_process_lock();
     connection->next = http->idle;

@@ -11,6 +11,7 @@ typedef struct wh_connection {
     CURLM *multi;
     CURL *easy;
     unsigned generation;
+    bool has_tls;
 } wh_connection;
 
 struct wh_http {
@@ -23,6 +24,8 @@ struct wh_http {
 int wh_connection_take(wh_connection **out, wh_http *http, whdfs_error *err);
 /* Whether it was made before a fork, and so must be left alone. */
 bool wh_connection_is_inherited(const wh_connection *connection);
+/* Moves what bytes it can without waiting. False if memory runs out. */
+bool wh_connection_perform(wh_connection *connection);
 void wh_connection_return(wh_http *http, wh_connection *connection);
 
 #endif

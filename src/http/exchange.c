@@ -33,6 +33,7 @@ struct wh_exchange {
     /* The caller's bytes, during wh_exchange_send. */
     const char *outgoing;
     size_t outgoing_size;
+    curl_off_t uploaded;
 
     int status; /* set once all headers of the final reply are in */
     wh_buf location;
@@ -114,6 +115,8 @@ static int set_options(wh_exchange *x, whdfs_error *err)
     const wh_request *request = &x->request;
     CURL *easy = x->connection->easy;
 
+    x->connection->has_tls |= wh_starts_with(request->url, "https:");
+
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, x->problem);
     curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, before_sending);
     curl_easy_setopt(easy, CURLOPT_PREREQDATA, x);
@@ -176,6 +179,15 @@ static int check_patience(const wh_exchange *x, int64_t quiet_ms, whdfs_error *e
     return WHDFS_OK;
 }
 
+/* On a thin link, sending one buffer can take longer than the time-out. */
+static bool has_uploaded_more(wh_exchange *x)
+{
+    curl_off_t before = x->uploaded;
+
+    curl_easy_getinfo(x->connection->easy, CURLINFO_SIZE_UPLOAD_T, &x->uploaded);
+    return x->uploaded != before;
+}
+
 /* The one wait. It ends well only when `is_ready` holds or the transfer is over. */
 static int drive(wh_exchange *x, bool (*is_ready)(const wh_exchange *), whdfs_error *err)
 {
@@ -196,12 +208,12 @@ static int drive(wh_exchange *x, bool (*is_ready)(const wh_exchange *), whdfs_er
         if ((rc = check_patience(x, wh_clock_ms() - moved_ms, err)))
             return rc;
         x->has_moved = false;
-        if (curl_multi_perform(multi, &running))
+        if (!wh_connection_perform(x->connection))
             return wh_no_memory(err);
         if ((message = curl_multi_info_read(multi, &running))) {
             x->is_done = true;
             x->result = message->data.result;
-        } else if (x->has_moved) {
+        } else if (has_uploaded_more(x) || x->has_moved) {
             moved_ms = wh_clock_ms();
         } else if (!is_ready(x) && curl_multi_poll(multi, NULL, 0, WH_CANCEL_POLL_MS, NULL)) {
             return wh_fail(err, WHDFS_EIO, "cannot wait for %s", x->peer);

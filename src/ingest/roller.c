@@ -94,6 +94,30 @@ static int adopt_options(wh_roller *roller, const wh_settings *settings, const c
     return check_names(roller, name, err);
 }
 
+/* They may hold the only copy of records that were never announced, so they are not removed. */
+static void report_leftovers(const wh_roller *roller)
+{
+    wh_fs *fs = roller->dir.fs;
+    whdfs_status entry;
+    whdfs_error problem;
+    wh_file_name name;
+    wh_cursor *cursor;
+
+    if (!roller->options.on_warning || fs->ops->list(&cursor, fs, roller->dir.path, ".", NULL))
+        return;
+    while (!cursor->next(&entry, cursor, NULL)) {
+        if ((!wh_starts_with(entry.name, WH_PART_PREFIX) &&
+             !wh_file_name_parse(&name, entry.name)) ||
+            wh_wall_ms() <= wh_deadline(entry.modified_ms, fs->client->settings.temp_max_age_ms))
+            continue;
+        wh_error_set(&problem, WHDFS_EEXIST,
+                     "%s/%s seems to be left by a writer that was killed; rename or remove it",
+                     roller->dir.path, entry.name);
+        roller->options.on_warning(&problem, roller->options.context);
+    }
+    cursor->close(cursor);
+}
+
 int wh_roller_open(wh_roller *roller, whdfs_client *client, const char *dir, size_t record_size,
                    const whdfs_writer_options *options, whdfs_error *err)
 {
@@ -105,6 +129,7 @@ int wh_roller_open(wh_roller *roller, whdfs_client *client, const char *dir, siz
     roller->writer_id = wh_os_random();
     roller->roll_at_ms = WHDFS_FOREVER;
     if ((rc = wh_options_copy(own, sizeof(*own), options, err)) ||
+        (rc = wh_check_flags(own->flags, WHDFS_WRITER_PUBLISH_ON_ROLL, err)) ||
         (rc = wh_place_find_hdfs(&roller->dir, client, dir, err)) ||
         (rc = adopt_options(roller, &client->settings, dir, err)))
         return rc;
@@ -117,7 +142,9 @@ int wh_roller_open(wh_roller *roller, whdfs_client *client, const char *dir, siz
         return wh_fail(err, WHDFS_EINVAL,
                        "a record of %zu bytes does not fit the roll size of %" PRId64, record_size,
                        own->roll_size);
-    return series->fs->ops->mkdirs(series->fs, roller->dir.path, 0777, err);
+    if (!(rc = series->fs->ops->mkdirs(series->fs, roller->dir.path, 0777, err)))
+        report_leftovers(roller);
+    return rc;
 }
 
 static int start_file(wh_roller *roller, whdfs_error *err)

@@ -6,9 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Not the prefix that others sweep: after an outage of any length, absence must mean committed. */
-#define PART_PREFIX ".whdfs-part-"
-
 enum {
     /* Each adds a block, which costs the NameNode memory; a file may have 10,000. */
     MAX_CONCATS = 1000,
@@ -45,12 +42,18 @@ static void warn(const commit *c, const char *consequence)
         series->on_warning(&problem, series->context);
 }
 
-/* WHDFS_OK, after a pause, if the failure may pass. */
+/* The bytes in hand may be the only copy, so even a gateway's 404 or a refused login is outwaited.
+ */
+static bool may_pass(int rc)
+{
+    return whdfs_code_is_transient(rc) || rc == WHDFS_EIO || rc == WHDFS_EUNCERTAIN ||
+           rc == WHDFS_ECHANGED || rc == WHDFS_ECONFIG || rc == WHDFS_EAUTH;
+}
+
+/* WHDFS_OK, after a pause, if it is worth another try. */
 static int endure(commit *c, int rc)
 {
-    if (rc == WHDFS_ECORRUPT ? ++c->corruptions >= c->retry.policy->attempts
-                             : !whdfs_code_is_transient(rc) && rc != WHDFS_EIO &&
-                                   rc != WHDFS_EUNCERTAIN && rc != WHDFS_ECHANGED)
+    if (rc == WHDFS_ECORRUPT ? ++c->corruptions >= c->retry.policy->attempts : !may_pass(rc))
         return rc;
     warn(c, "trying again");
     return wh_retry_pause(&c->retry, &c->error);
@@ -86,7 +89,7 @@ static int open_draft(commit *c, wh_draft *draft, int64_t length, uint64_t flags
     wh_draft_plan plan = {
         .fs = c->fs,
         .target = c->segment->path,
-        .prefix = PART_PREFIX,
+        .prefix = WH_PART_PREFIX,
         .length = length,
         .options = {.block_size = c->segment->series->layout.block_size,
                     .flags = flags | WHDFS_MAKE_PARENTS},
@@ -240,13 +243,11 @@ static int choose_growth(commit *c)
 
     if (rc)
         return rc;
-    if (is_tested)
-        segment->growth = series->tested_growth;
-    else if (status.flags & WHDFS_ERASURE_CODED)
+    if (!is_tested && status.flags & WHDFS_ERASURE_CODED)
         segment->growth = WH_GROWTH_BY_CONCAT;
-    else if (status.replication < STRICT_REPLICATION)
+    else if (!is_tested && status.replication < STRICT_REPLICATION)
         segment->growth = WH_GROWTH_BY_APPEND;
-    else if (!(rc = test_growth(c)))
+    else if (is_tested || !(rc = test_growth(c)))
         segment->growth = series->tested_growth;
     return rc;
 }
@@ -314,15 +315,22 @@ static int cut_back(commit *c)
     return c->fs->ops->truncate(NULL, c->fs, c->segment->path, c->segment->length, &c->error);
 }
 
-/* Invariant 3. WHDFS_EBUSY if the file stays open. */
-static int fence(commit *c, bool may_close)
+/* Requests that are still on their way then find nothing. */
+static int rename_on(commit *c)
 {
     const char *path = c->segment->path;
     wh_file_name name;
-    int rc;
 
     wh_file_name_parse(&name, path);
-    if ((rc = move_to(c, wh_file_name_with(path, &name, name.renames + 1))))
+    return move_to(c, wh_file_name_with(path, &name, name.renames + 1));
+}
+
+/* Invariant 3. WHDFS_EBUSY if the file stays open. */
+static int fence(commit *c, bool may_close)
+{
+    int rc = rename_on(c);
+
+    if (rc)
         return rc;
     rc = may_close ? persist(c, await_close, WHDFS_EBUSY) : WHDFS_EBUSY;
     return rc ? rc : persist(c, count_landed, WHDFS_OK);
@@ -362,7 +370,7 @@ static int confirm(commit *c, bool *is_stored)
         return WHDFS_OK;
     cause = c->error;
     if (rc != WHDFS_ECORRUPT || (rc = persist(c, count_landed, WHDFS_OK)) ||
-        (rc = persist(c, cut_back, WHDFS_OK)))
+        (rc = persist(c, cut_back, WHDFS_OK)) || (rc = rename_on(c)))
         return rc;
     c->error = cause;
     return endure(c, WHDFS_ECORRUPT);
@@ -419,6 +427,19 @@ static int grow(commit *c)
     return WHDFS_END;
 }
 
+static int create(commit *c)
+{
+    int rc;
+
+    wh_digest_start(&c->segment->digest, &c->segment->series->layout);
+    /* A consumer may take the whole directory away, and the draft with it. */
+    for (int64_t tries = 1; (rc = store_draft(c, draft_new_bytes, publish_draft)) == WHDFS_ENOENT;
+         tries++)
+        if (tries >= c->retry.policy->attempts)
+            break;
+    return rc;
+}
+
 static commit begin(wh_segment *segment)
 {
     wh_fs *fs = segment->series->fs;
@@ -433,9 +454,10 @@ int wh_segment_add(wh_segment *segment, const char *data, size_t size, whdfs_err
 
     c.data = data;
     c.size = size;
-    if (!segment->length)
-        wh_digest_start(&segment->digest, &segment->series->layout);
-    rc = segment->length ? grow(&c) : store_draft(&c, draft_new_bytes, publish_draft);
+    rc = segment->length ? grow(&c) : create(&c);
+    if (rc > WHDFS_END && (segment->length || c.in_doubt))
+        wh_error_suffix(&c.error, "; %s has %" PRId64 " verified bytes, and may have more",
+                        segment->path, segment->length);
     wh_draft_close(&c.draft);
     if (!rc) {
         wh_digest_add(&segment->digest, data, size);

@@ -4,13 +4,17 @@
  * (1) A commit ends with all of its bytes stored once, or the writer fails.
  * (2) A byte keeps its offset for good, so readers can hold on to theirs.
  * (3) An APPEND whose fate is unknown may still arrive. The file is renamed, so that it
- *     finds nothing, and closed, so that its length is final, before more is sent.
+ *     finds nothing, and closed, so that its length is final, before more is sent. It is
+ *     renamed after a TRUNCATE too.
  * (4) If the file cannot be closed, a verified copy with the new bytes replaces it.
  */
 #ifndef WH_INGEST_SEGMENT_H
 #define WH_INGEST_SEGMENT_H
 
 #include "transfer/draft.h"
+
+/* Not the prefix that others sweep: after an outage of any length, absence must mean committed. */
+#define WH_PART_PREFIX ".whdfs-part-"
 
 typedef enum wh_growth {
     WH_GROWTH_UNKNOWN,

@@ -75,7 +75,7 @@ static void *run(void *shared)
         rc = store(roller, &batch, is_last, &err);
         pthread_mutex_lock(&writer->lock);
         if (rc) {
-            wh_error_suffix(&err, "; only the first %" PRId64 " records are stored",
+            wh_error_suffix(&err, "; only the first %" PRId64 " records are known to be stored",
                             roller->records_stored);
             wh_error_prefix(&err, "write %s%s", roller->uri_prefix, roller->dir.path);
             writer->failure = err;

@@ -32,7 +32,7 @@ static void open_source(wh_file_records *file, int64_t offset, int64_t end)
 void wh_file_records_start(wh_file_records *file, size_t record_size, int64_t offset, int64_t end)
 {
     wh_framer_reset(&file->framer, record_size);
-    file->offset = offset;
+    file->start = file->offset = offset;
     file->is_drained = false;
     open_source(file, offset, end);
 }
@@ -53,6 +53,15 @@ static int chase(wh_file_records *file, whdfs_error *err)
     return WHDFS_OK;
 }
 
+/* A rolled file may start anywhere in its writer's input, so its first bytes are no mark. */
+static int check_encoding(const wh_file_records *file, const char *data, size_t size,
+                          whdfs_error *err)
+{
+    if (file->offset || file->framer.record_size || is_rolled(file))
+        return WHDFS_OK;
+    return wh_framing_check_text(data, size, err);
+}
+
 static int read_more(wh_file_records *file, whdfs_error *err)
 {
     const whdfs_client *client = file->place.fs->client;
@@ -62,8 +71,7 @@ static int read_more(wh_file_records *file, whdfs_error *err)
 
     if (!room)
         return wh_no_memory(err);
-    if (!file->offset && !file->framer.record_size &&
-        (rc = wh_framing_check_text(file->framer.bytes.data, file->framer.bytes.length, err)))
+    if ((rc = check_encoding(file, file->framer.bytes.data, file->framer.bytes.length, err)))
         return rc;
     if (wh_framer_left(&file->framer) > (uint64_t)client->settings.record_max_size + 1)
         return wh_fail(err, WHDFS_ELIMIT,
@@ -138,7 +146,7 @@ int wh_file_records_next(whdfs_record *record, wh_file_records *file, whdfs_erro
     }
     *record = (whdfs_record){data, size, NULL, file->offset, framer->record_size};
     if (!file->offset && !framer->record_size) {
-        if ((rc = wh_framing_check_text(data, size, err)))
+        if ((rc = check_encoding(file, data, size, err)))
             return rc;
         if (size >= strlen(UTF8_BOM) && memcmp(data, UTF8_BOM, strlen(UTF8_BOM)) == 0) {
             record->data = data + strlen(UTF8_BOM);

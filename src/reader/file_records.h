@@ -21,6 +21,7 @@ typedef struct wh_file_records {
     wh_source source;
     wh_framer framer;
     wh_tail tail;
+    int64_t start;
     int64_t offset; /* of the next record */
     bool is_drained;
 } wh_file_records;

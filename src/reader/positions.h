@@ -11,6 +11,7 @@ typedef struct wh_position {
     int64_t seen_ms; /* when the file was last found */
     int64_t
         read_length; /* its length when last read; more than `offset` if a record is unfinished */
+    bool has_gap;    /* a notice for it could not be read, so later ones must not move it */
 } wh_position;
 
 /* Starts zeroed. */

@@ -2,6 +2,7 @@
 #include "reader/discover.h"
 #include "reader/file_records.h"
 #include "reader/positions.h"
+#include "record/file_id.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -45,7 +46,7 @@ int whdfs_reader_open(whdfs_reader **out, whdfs_client *client, size_t record_si
     int rc = wh_options_copy(&own, sizeof(own), options, err);
 
     *out = NULL;
-    if (rc)
+    if (rc || (rc = wh_check_flags(own.flags, WHDFS_READER_FOLLOW, err)))
         return rc;
     if (record_size != WHDFS_ANY_RECORDS &&
         record_size > (uint64_t)client->settings.record_max_size)
@@ -138,19 +139,23 @@ static int start_notice(whdfs_reader *reader, const whdfs_notice *notice, whdfs_
     wh_file_records *file = &reader->file;
     int64_t end = notice->offset + notice->length;
     int64_t offset = notice->offset;
-    int rc = locate(reader, notice->path, err);
+    int rc;
 
+    file->tail = WH_TAIL_IS_WRONG;
+    file->start = file->offset = offset;
+    rc = locate(reader, notice->path, err);
     if (!rc && reader->positions.file &&
         !(rc = find_position(&reader->position, reader, file->place.path, &(whdfs_status){0}, true,
                              err)))
-        offset = WH_MAX(offset, reader->position->offset);
+        file->start = file->offset = offset = WH_MAX(offset, reader->position->offset);
+    if (!rc && reader->position && reader->position->has_gap)
+        return wh_fail(err, WHDFS_ECORRUPT, "left unread, since an earlier notice for it failed");
     if (rc || offset >= end || (rc = wh_discover_current(&file->status, &file->place, err)))
         return rc ? rc : WHDFS_END;
     if (file->status.length < end)
         return wh_fail(err, WHDFS_ECORRUPT,
                        "it has %" PRId64 " bytes, but a notice announces %" PRId64,
                        file->status.length, end);
-    file->tail = WH_TAIL_IS_WRONG;
     wh_file_records_start(file, notice->record_size, offset, end);
     return WHDFS_OK;
 }
@@ -160,18 +165,27 @@ static int start_listed(whdfs_reader *reader, const whdfs_status *status, whdfs_
 {
     wh_file_records *file = &reader->file;
     wh_position *position;
+    wh_file_name name;
     int rc = locate(reader, status->path, err);
 
-    if (rc)
-        return rc;
     file->status = *status;
     file->tail = reader->keeps_positions ? WH_TAIL_MAY_GROW : WH_TAIL_IS_FINAL;
+    if (rc)
+        return rc;
     if (!reader->keeps_positions) {
         wh_file_records_start(file, reader->record_size, 0, -1);
         return WHDFS_OK;
     }
     if ((rc = find_position(&position, reader, file->place.path, status, false, err)))
         return rc;
+    /* Our writer cuts a file only to put the same bytes back. */
+    if (position && status->length < position->offset && !wh_file_name_parse(&name, status->path)) {
+        position->offset = position->read_length = 0;
+        reader->positions.has_changed = true;
+        reader->next_file--;
+        return wh_fail(err, WHDFS_ECHANGED,
+                       "the file was truncated, and is read again from its start");
+    }
     if (!(reader->position = position) || status->length == position->read_length ||
         status->length <= position->offset)
         return WHDFS_END;
@@ -234,21 +248,52 @@ static bool has_more_files(const whdfs_reader *reader)
     return reader->files && reader->next_file < whdfs_list_count(reader->files);
 }
 
+/* Whether the cluster, and not the file, is the trouble. */
+static bool may_pass(int rc)
+{
+    return whdfs_code_is_transient(rc) || rc == WHDFS_ECANCELED || rc == WHDFS_EIO ||
+           rc == WHDFS_ECONFIG || rc == WHDFS_EAUTH;
+}
+
+static void end_notice(whdfs_reader *reader, int rc)
+{
+    whdfs_notice *notice = reader->notices->notice;
+
+    if (reader->follows && may_pass(rc)) {
+        notice->length -= reader->file.offset - notice->offset;
+        notice->offset = reader->file.offset;
+        wh_sleep(reader->client->settings.read.poll_ms, &reader->client->canceled, NULL);
+        return;
+    }
+    if (reader->position && rc != WHDFS_END)
+        reader->position->has_gap = true;
+    drop_notice(reader);
+}
+
+static int end_listed(whdfs_reader *reader, int rc)
+{
+    if (reader->follows && (rc == WHDFS_ENOENT || rc == WHDFS_ECHANGED))
+        return WHDFS_END; /* the next listing shows what has become of it */
+    /* Going on with later files would put their records before this one's. */
+    if (may_pass(rc))
+        reader->next_file = SIZE_MAX;
+    else if (rc != WHDFS_EACCES)
+        reader->position->read_length = reader->file.status.length;
+    return rc;
+}
+
 /* Ends the file in hand. WHDFS_END unless the caller should hear of a failure. */
 static int end_file(whdfs_reader *reader, int rc, whdfs_error *err)
 {
-    wh_file_records *file = &reader->file;
-    bool will_return = reader->follows && reader->position && file->tail == WH_TAIL_MAY_GROW;
-    bool may_pass = whdfs_code_is_transient(rc) || rc == WHDFS_ECANCELED || rc == WHDFS_EIO;
-
-    if (will_return && (rc == WHDFS_ENOENT || rc == WHDFS_ECHANGED)) {
-        rc = WHDFS_END;
-    } else if (reader->position && file->tail == WH_TAIL_MAY_GROW && !may_pass) {
-        reader->position->read_length = file->status.length;
-    } else if (will_return) {
-        /* Going on with later files would put their records before this one's. */
-        reader->next_file = SIZE_MAX;
+    /* Any of the records given out may be the damaged one. */
+    if (reader->position && rc == WHDFS_ECORRUPT && !reader->position->has_gap) {
+        reader->position->offset = reader->file.start;
+        reader->positions.has_changed = true;
     }
+    if (reader->file.tail == WH_TAIL_IS_WRONG)
+        end_notice(reader, rc);
+    else if (reader->position)
+        rc = end_listed(reader, rc);
     if (reader->shown)
         rc = wh_wrap(err, rc, "read %s", reader->shown);
     stop_file(reader);
@@ -262,9 +307,7 @@ static int start_next_file(whdfs_reader *reader, whdfs_error *err)
 
     while (rc == WHDFS_END) {
         if (reader->notices) {
-            reader->file.tail = WH_TAIL_IS_WRONG;
             rc = start_notice(reader, reader->notices->notice, err);
-            drop_notice(reader);
         } else if (has_more_files(reader)) {
             rc = start_listed(reader, whdfs_list_get(reader->files, reader->next_file++), err);
         } else if (reader->next_pattern == reader->patterns.count) {

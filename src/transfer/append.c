@@ -34,8 +34,7 @@ void wh_append_close(wh_append *append)
 /* The server says these before it takes any data. */
 static bool is_refusal(int rc)
 {
-    return rc == WHDFS_EACCES || rc == WHDFS_EAUTH || rc == WHDFS_EBUSY || rc == WHDFS_ENOENT ||
-           rc == WHDFS_ENOTSUP || rc == WHDFS_EINVAL;
+    return rc == WHDFS_EACCES || rc == WHDFS_EAUTH || rc == WHDFS_EBUSY || rc == WHDFS_ENOENT;
 }
 
 /* After a broken request. It is well only if `is_all_sent` and all has arrived. */
@@ -47,7 +46,9 @@ static int settle(wh_append *append, int failure, bool is_all_sent, whdfs_error 
     wh_append_close(append);
     if (!append->fs->server || is_refusal(failure))
         return failure;
-    if (wh_webhdfs_await_close(append->fs->server, append->path, NULL) ||
+    /* A pipeline that HDFS refuses to mend leaves the file open for a minute. */
+    if (failure == WHDFS_ENOTSUP ||
+        wh_webhdfs_await_close(append->fs->server, append->path, NULL) ||
         wh_fs_stat(&status, append->fs, append->path, NULL)) {
         wh_error_suffix(err,
                         "; the file had %" PRId64 " bytes, and some of the new ones may follow",

@@ -148,9 +148,12 @@ static int remove_source(const wh_file_copy *copy, whdfs_error *err)
 {
     const wh_place *from = &copy->from;
     whdfs_status now;
-    int rc = wh_fs_stat(&now, from->fs, from->path, err);
+    int rc = wh_fs_stat(&now, copy->to.fs, copy->to.target, err);
 
-    if (rc || now.type != WHDFS_FILE)
+    if (rc || now.length != copy->copied)
+        return wh_fail(err, WHDFS_EUNCERTAIN,
+                       "the copy cannot be confirmed, so the source is kept");
+    if ((rc = wh_fs_stat(&now, from->fs, from->path, err)) || now.type != WHDFS_FILE)
         return rc;
     if (now.length != copy->copied || wh_check_same_file(&copy->status, &now, NULL) ||
         wh_fs_is_open(from->fs, from->path))
@@ -330,7 +333,11 @@ static void finish_directory(item *it)
 int whdfs_copier_open(whdfs_copier **out, whdfs_client *client, const whdfs_copy_options *options,
                       whdfs_error *err)
 {
-    enum { MAX_WORKERS = 256 };
+    enum {
+        MAX_WORKERS = 256,
+        COPY_FLAGS = WHDFS_KEEP_TIMES | WHDFS_KEEP_OWNER | WHDFS_KEEP_MODE | WHDFS_REMOVE_SOURCE |
+                     WHDFS_KEEP_ACL | WHDFS_KEEP_XATTRS
+    };
     whdfs_copier *copier = calloc(1, sizeof(*copier));
     size_t workers;
     int rc;
@@ -341,7 +348,8 @@ int whdfs_copier_open(whdfs_copier **out, whdfs_client *client, const whdfs_copy
     copier->client = client;
     rc = wh_options_copy(&copier->options, sizeof(copier->options), options, err);
     workers = copier->options.workers ? copier->options.workers : (size_t)client->settings.workers;
-    if (rc || (rc = wh_pool_new(&copier->pool, WH_MIN(workers, MAX_WORKERS), err))) {
+    if (rc || (rc = wh_check_flags(copier->options.flags, WH_CREATE_FLAGS | COPY_FLAGS, err)) ||
+        (rc = wh_pool_new(&copier->pool, WH_MIN(workers, MAX_WORKERS), err))) {
         free(copier);
         return rc;
     }

@@ -104,7 +104,7 @@ static int refresh_status(wh_file_copy *copy, whdfs_error *err)
     whdfs_status now;
     int rc = wh_fs_stat(&now, copy->from.fs, copy->from.path, err);
 
-    if (rc)
+    if ((copy->is_source_at_fault = rc != WHDFS_OK))
         return rc;
     now.path = copy->status.path;
     now.name = copy->status.name;
@@ -126,7 +126,12 @@ static int copy_with(char *buffer, wh_file_copy *copy, whdfs_error *err)
         int rc;
 
         wh_source_open(&try.source, copy->from.fs, copy->from.path, &copy->status, verify);
-        rc = transfer(&try, err);
+        /* A status from a listing may be minutes old, and a local file has no checksum to tell. */
+        try.source.range.is_trusted = copy->from.fs->server;
+        rc = !copy->from.fs->server || copy->is_source_at_fault ? refresh_status(copy, err)
+                                                                : WHDFS_OK;
+        if (!rc)
+            rc = transfer(&try, err);
         is_final = !rc || !may_try_again(&try, rc);
         wh_source_close(&try.source);
         if (!rc && (rc = wh_draft_publish(&try.draft, err)))
@@ -134,8 +139,7 @@ static int copy_with(char *buffer, wh_file_copy *copy, whdfs_error *err)
         wh_draft_close(&try.draft);
         if (rc)
             advance(copy, -copy->copied);
-        if (is_final || (rc = wh_retry_after(&retry, rc, err)) ||
-            (copy->is_source_at_fault && (rc = refresh_status(copy, err))))
+        if (is_final || (rc = wh_retry_after(&retry, rc, err)))
             return rc;
     }
 }

@@ -127,6 +127,8 @@ int wh_draft_publish(wh_draft *draft, whdfs_error *err)
     unsigned how = WH_RENAME_OWN_SOURCE | (flags & WHDFS_OVERWRITE ? WHDFS_RENAME_OVERWRITE : 0);
     int rc = WHDFS_OK;
 
+    if (!plan->prefix)
+        how |= WH_RENAME_NEEDS_PROOF;
     if (!(flags & WHDFS_IN_PLACE) &&
         (rc = plan->fs->ops->rename(plan->fs, draft->path, plan->target, how, err)))
         return rc;

@@ -5,7 +5,8 @@
  *     arrives late cannot touch a later attempt's file.
  * (2) It gets its name by one rename, and only after it has been verified.
  * (3) Nobody else removes a recent draft, so after a lost reply to that rename,
- *     the draft's absence means that it was published.
+ *     the draft's absence means that it was published. A daemon, whose consumers may
+ *     take the file at once, relies on that alone; others also look for the target.
  */
 #ifndef WH_TRANSFER_DRAFT_H
 #define WH_TRANSFER_DRAFT_H
@@ -16,6 +17,11 @@
 
 /* Drafts with this prefix are swept by age. A daemon's own have another. */
 #define WH_DRAFT_PREFIX ".whdfs-tmp-"
+
+enum {
+    WH_CREATE_FLAGS =
+        WHDFS_OVERWRITE | WHDFS_MAKE_PARENTS | WHDFS_NO_VERIFY | WHDFS_SYNC | WHDFS_IN_PLACE
+};
 
 typedef struct wh_draft_plan {
     wh_fs *fs;

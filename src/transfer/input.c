@@ -21,7 +21,8 @@ int whdfs_open(whdfs_input **out, whdfs_client *client, const char *path, unsign
     *out = NULL;
     if (!input)
         return wh_no_memory(err);
-    if (!(rc = wh_place_find(&input->place, client, path, err)) &&
+    if (!(rc = wh_check_flags(flags, WHDFS_OPEN_NO_VERIFY, err)) &&
+        !(rc = wh_place_find(&input->place, client, path, err)) &&
         !(rc = wh_place_stat(&input->status, &input->place, path, err)) &&
         input->status->type == WHDFS_DIRECTORY)
         rc = wh_fail(err, WHDFS_EISDIR, "Is a directory");

@@ -49,6 +49,7 @@ static int start_draft(whdfs_output *output, const whdfs_create_options *options
     int rc;
 
     if ((rc = wh_options_copy(&plan.options, sizeof(plan.options), options, err)) ||
+        (rc = wh_check_flags(plan.options.flags, WH_CREATE_FLAGS, err)) ||
         (rc = wh_draft_check_target(fs, plan.target, plan.options.flags, err)))
         return rc;
     if (!(plan.options.flags & WHDFS_IN_PLACE) && (dir = wh_path_parent(plan.target))) {
@@ -76,7 +77,7 @@ int whdfs_append(whdfs_output **out, whdfs_client *client, const char *path, uns
 {
     int rc = output_new(out, client, path, err);
 
-    if (!rc) {
+    if (!rc && !(rc = wh_check_flags(flags, WHDFS_NO_VERIFY, err))) {
         (*out)->is_append = true;
         rc = wh_append_open(&(*out)->append, (*out)->place.fs, (*out)->place.path,
                             client->settings.verify && !(flags & WHDFS_NO_VERIFY), err);

@@ -49,6 +49,8 @@ int wh_status_keep_names(whdfs_status *status, wh_buf *names, whdfs_error *err);
 enum {
     /* The source is a temporary of our own, so after a lost reply its absence means done. */
     WH_RENAME_OWN_SOURCE = 1 << 8,
+    /* With that: but only if the destination is there, since others may remove the directory. */
+    WH_RENAME_NEEDS_PROOF = 1 << 11,
     /* The destination has the source's name, and its parent exists. */
     WH_RENAME_KEEPS_NAME = 1 << 9,
     /* The server checks that the user could delete the whole tree. */

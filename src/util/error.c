@@ -188,3 +188,11 @@ int wh_options_copy(void *ours, size_t our_size, const void *given, whdfs_error 
     memcpy(ours, given, WH_MIN(size, our_size));
     return WHDFS_OK;
 }
+
+int wh_check_flags(uint64_t flags, uint64_t known, whdfs_error *err)
+{
+    if (flags & ~known)
+        return wh_fail(err, WHDFS_EINVAL, "this call has no flag 0x%llx in whdfs %s",
+                       (unsigned long long)(flags & ~known), WHDFS_VERSION);
+    return WHDFS_OK;
+}

@@ -49,6 +49,9 @@ static inline int wh_pass(whdfs_error *err, int rc, const whdfs_error *from)
 /* Copies a caller's options over a zeroed struct of our own size. `given` may be NULL. */
 int wh_options_copy(void *ours, size_t our_size, const void *given, whdfs_error *err);
 
+/* A flag that this version lacks might be one that keeps data safe, so it is not ignored. */
+int wh_check_flags(uint64_t flags, uint64_t known, whdfs_error *err);
+
 /* A duration from an options struct: 0 is the default and WHDFS_NO_TIME is zero. */
 static inline int64_t wh_duration_or(int64_t given, int64_t otherwise)
 {

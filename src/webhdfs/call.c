@@ -173,6 +173,7 @@ static int start(attempt *try, const wh_call *call)
 
     try->exchange = NULL;
     try->reached_namenode = false;
+    *try->error.exception = '\0';
     if (problem)
         return wh_fail(&try->error, WHDFS_EINVAL, "%s", problem);
     if (call->query.failed)

@@ -16,6 +16,7 @@ typedef struct departure {
     uint64_t id;
     int64_t arrival_length; /* for a concat */
     bool is_own;
+    bool needs_proof;
 } departure;
 
 static int look(whdfs_status *status, bool *exists, wh_webhdfs *server, const char *path,
@@ -48,6 +49,8 @@ static int probe_departure(bool *is_done, const void *context, whdfs_error *err)
     if (rc)
         return rc;
     *is_done = !exists;
+    if (!exists && file->needs_proof)
+        return wh_webhdfs_stat(&status, NULL, file->server, file->arrival, err);
     if (file->is_own || (exists && file->id && status.id == file->id))
         return WHDFS_OK;
     /* With no ids, a new file under the old name would pass for the old one. */
@@ -125,7 +128,8 @@ static const char *rename_option(unsigned flags)
 int wh_webhdfs_rename(wh_webhdfs *server, const char *from, const char *to, unsigned flags,
                       whdfs_error *err)
 {
-    departure file = {server, from, to, .is_own = flags & WH_RENAME_OWN_SOURCE};
+    departure file = {server, from, to, .is_own = flags & WH_RENAME_OWN_SOURCE,
+                      .needs_proof = flags & WH_RENAME_NEEDS_PROOF};
     wh_call call = departure_call(&file, WH_OP_RENAME, from);
     const char *problem = wh_path_hdfs_problem(to);
     char *parent = NULL;

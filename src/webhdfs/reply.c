@@ -42,6 +42,7 @@ static const struct failure_kind {
     {"UnsupportedOperationException", NULL, WHDFS_ENOTSUP},
     {"QueryParamException", NULL, WHDFS_ENOTSUP},
     {"IllegalArgumentException", "webhdfs parameter \"op\"", WHDFS_ENOTSUP},
+    {"IllegalArgumentException", "UnknownHostException", WHDFS_ENETWORK},
     {"IllegalArgumentException", NULL, WHDFS_EINVAL},
     {"HadoopIllegalArgumentException", NULL, WHDFS_EINVAL},
     {"SecurityException", "StandbyException", WHDFS_EAGAIN},

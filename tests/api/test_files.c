@@ -51,6 +51,7 @@ static void failures_have_a_code_and_name_the_path(void **state)
     assert_int_equal(whdfs_rename(client, "e/file", "e/other", 0, &err), WHDFS_EEXIST);
     assert_int_equal(whdfs_rename(client, "e/file", "file:/x", 0, &err), WHDFS_EINVAL);
     assert_int_equal(whdfs_truncate(NULL, client, "e/file", 2, &err), WHDFS_EINVAL);
+    assert_int_equal(whdfs_delete(client, "e/other", 1 << 8, &err), WHDFS_EINVAL);
     expect_text("e/other", "y");
 }
 

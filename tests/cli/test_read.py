@@ -6,6 +6,7 @@ import signal
 import pytest
 
 from mock_namenode import faults
+from mock_namenode.messages import Reply
 from support.records import Feeder, lines, records
 from support.sweep import FAULTS, each_request
 
@@ -21,10 +22,10 @@ def follow(whdfs, *args):
     return whdfs.start("read", "--follow", "--poll", "10ms", *args)
 
 
-def stop(whdfs, process):
+def stop(whdfs, process, status=0):
     process.send_signal(signal.SIGTERM)
     process.wait()
-    return whdfs.finish(process)
+    return whdfs.finish(process, status=status)
 
 
 def test_files_globs_and_trees_come_in_order(whdfs, hdfs, root):
@@ -246,15 +247,16 @@ def test_an_open_file_gives_its_whole_records_only(whdfs, mock, hdfs, root):
     assert whdfs("read", "--lines", root).out == "one\n"
 
 
-def test_a_follower_keeps_its_order_through_an_outage(whdfs, mock, hdfs, root):
+@pytest.mark.parametrize("trouble", [faults.refuse(), faults.respond(Reply.html(404, "Not Found"))])
+def test_a_follower_keeps_its_order_through_an_outage(whdfs, mock, hdfs, root, trouble):
     hdfs.write(f"{root}/1", "one\n")
     hdfs.write(f"{root}/2", "two\n")
-    mock.fault(faults.refuse(), op="OPEN", path=f"{root}/1", times=20)
+    mock.fault(trouble, op="OPEN", path=f"{root}/1", times=20)
 
     reader = follow(whdfs, "--lines", root)
 
     assert [reader.stdout.readline() for _ in range(2)] == [b"one\n", b"two\n"]
-    assert stop(whdfs, reader).err.count("\n") == 1
+    assert stop(whdfs, reader, status=None).err.count("\n") == 1
 
 
 def test_damage_fails_the_read(whdfs, mock, hdfs, root):
@@ -262,3 +264,42 @@ def test_damage_fails_the_read(whdfs, mock, hdfs, root):
     mock.fault(faults.flip_reply_bit(1), role="datanode", op="OPEN")
 
     assert "checksum mismatch" in whdfs("read", "--lines", root, status=1).err
+
+
+def test_damaged_records_are_read_again_on_the_next_run(whdfs, mock, hdfs, root):
+    command = ["read", "--lines", "--state", "state", hdfs.write(f"{root}/a", "one\n")]
+    mock.fault(faults.flip_reply_bit(1), role="datanode", op="OPEN")
+
+    whdfs(*command, status=1)
+
+    assert whdfs(*command).out == "one\n"
+
+
+@pytest.mark.parametrize("follows", [True, False])
+def test_a_notice_that_fails_leaves_no_gap(whdfs, mock, hdfs, root, follows):
+    path = hdfs.write(f"{root}/{ROLLED}", "a\nb\nc\n")
+    text = "\n".join(notice(path, offset, 2) for offset in (0, 2, 4))
+    command = ["read", "--notices", "-", "--state", "state", "--poll", "1ms"]
+    mock.fault(faults.refuse(), role="namenode", op="OPEN", nth=2, times=6)
+
+    first = whdfs(*command, *["--follow"] * follows, stdin=text, status=0 if follows else 1)
+
+    assert first.out + whdfs(*command, stdin=text).out == "a\nb\nc\n"
+
+
+def test_a_truncated_file_is_read_from_its_start(whdfs, hdfs, root):
+    command = ["read", "--lines", "--state", "state", hdfs.write(f"{root}/a", "a long line\n")]
+    whdfs(*command)
+    hdfs.call("TRUNCATE", f"{root}/a", newlength=0)
+    hdfs.append(f"{root}/a", b"new\n")
+
+    result = whdfs(*command, status=1)
+
+    assert (result.out, "truncated" in result.err) == ("new\n", True)
+    assert whdfs(*command).out == ""
+
+
+def test_a_rolled_file_may_start_with_any_bytes(whdfs, hdfs, root):
+    hdfs.write(f"{root}/{ROLLED}", b"\xff\xfebinary\n")
+
+    assert whdfs("read", "--lines", root).stdout == b"\xff\xfebinary\n"

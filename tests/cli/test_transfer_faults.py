@@ -243,3 +243,37 @@ def test_a_dead_cluster_is_not_tried_for_every_file(whdfs, mock, root, tmp_path)
 
     assert "the DataNode that the NameNode chose" in result.err
     assert len(mock.requests(op="CREATE")) < 200
+
+
+def test_a_source_is_copied_as_it_is_and_not_as_it_was_listed(whdfs, mock, hdfs, root, tmp_path):
+    (tmp_path / "up").mkdir()
+    for name in ("rewritten", "replaced"):
+        (tmp_path / "up" / name).write_bytes(bytes(300_000))
+
+    def change(_):
+        (tmp_path / "up/rewritten").write_bytes(DATA * 200)
+        (tmp_path / "new").write_bytes(DATA * 200)
+        (tmp_path / "new").replace(tmp_path / "up/replaced")
+
+    mock.fault(faults.before(change), op="MKDIRS")
+
+    whdfs("put", "up", root)
+
+    assert hdfs.tree(f"{root}/up") == dict.fromkeys(("rewritten", "replaced"), DATA * 200)
+
+
+def test_a_vanished_temporary_is_no_proof_of_a_move(whdfs, mock, hdfs, root, local):
+    mock.fault(faults.before(lambda _: hdfs.delete(root)), faults.lose_reply(), op="RENAME")
+
+    whdfs("moveFromLocal", local, root, status=1)
+
+    assert local.read_bytes() == DATA
+
+
+def test_a_pipeline_that_fails_in_mid_append_is_no_plain_refusal(whdfs, mock, hdfs, root, local):
+    failure = faults.exception("IOException", "Failed to replace a bad datanode", applied=True)
+    mock.fault(failure, role="datanode", op="APPEND")
+
+    result = whdfs("appendToFile", local, hdfs.write(f"{root}/a", "old"), status=1)
+
+    assert "had 3 bytes, and some of the new ones may follow" in result.err

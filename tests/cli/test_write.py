@@ -211,3 +211,24 @@ def test_five_million_records_make_four_files(whdfs, hdfs, root):
     assert [file["length"] for file in hdfs.statuses(root)] == [full] * 3 + [len(data) - 3 * full]
     is_same = whdfs("read", "--record-size", 48, root).stdout == data
     assert is_same
+
+
+def test_a_producer_that_is_stopped_too_may_finish(whdfs, hdfs, root):
+    writer = Feeder(whdfs, "--lines", root)
+    writer.commit(b"one\n")
+
+    for number in (signal.SIGTERM, signal.SIGHUP):  # as systemd may send them
+        writer.process.send_signal(number)
+    writer.commit(b"two\n")
+    writer.send(b"last\n")
+
+    writer.finish()
+    assert stored(hdfs, root) == b"one\ntwo\nlast\n"
+
+
+def test_what_a_killed_writer_left_is_reported_and_kept(whdfs, hdfs, root):
+    path = hdfs.write(f"{root}/.20200102T141828123Z-000001-3fa9c2d17b04", "one\n")
+    hdfs.call("SETTIMES", path, modificationtime=1000)
+
+    assert f"{path} seems to be left" in whdfs("write", "--lines", root).err
+    assert hdfs.read(path) == b"one\n"

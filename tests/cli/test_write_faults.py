@@ -3,6 +3,7 @@
 import pytest
 
 from mock_namenode import faults
+from mock_namenode.messages import Reply
 from support.records import Feeder, records, stored
 from support.sweep import FAULTS, each_request
 from support.waiting import eventually
@@ -89,7 +90,13 @@ def test_a_server_without_append(whdfs, mock, hdfs, root):
 
 
 @pytest.mark.parametrize(
-    "trouble", [faults.refuse(), faults.exception("SafeModeException", "in safe mode")]
+    "trouble",
+    [
+        faults.refuse(),
+        faults.exception("SafeModeException", "in safe mode"),
+        faults.exception("IllegalArgumentException", "java.net.UnknownHostException: nn"),
+        faults.respond(Reply.html(404, "Not Found")),
+    ],
 )
 def test_an_outage_is_waited_out(whdfs, mock, hdfs, root, trouble):
     writer = Feeder(whdfs, "-D", "whdfs.retry.max-delay=2ms", "--lines", root)
@@ -117,7 +124,7 @@ def test_lasting_damage_fails_and_leaves_only_good_records(whdfs, mock, hdfs, ro
 
     result = whdfs("write", *SMALL, root, stdin=DATA, status=1)
 
-    assert "only the first 2 records are stored" in result.err
+    assert "only the first 2 records are known to be stored" in result.err
     assert stored(hdfs, root) == DATA[:16]
 
 
@@ -129,3 +136,24 @@ def test_another_programs_bytes_are_never_cut_off(whdfs, mock, hdfs, root):
 
     assert "somebody else" in writer.finish(status=1).err
     assert stored(hdfs, root).startswith(b"one\nforeign\n")
+
+
+def test_a_late_truncate_finds_nothing(whdfs, mock, hdfs, root):
+    writer = Feeder(whdfs, "--lines", root)
+    writer.commit(b"one\n")
+    mock.fault(faults.flip_request_bit(), role="datanode", op="APPEND")
+    late = mock.fault(faults.late(), op="TRUNCATE")
+
+    writer.commit(b"two\n")
+    late.release()
+
+    writer.commit(b"three\n")
+    assert (late.fired, stored(hdfs, root)) == (1, b"one\ntwo\nthree\n")
+
+
+def test_a_consumer_may_take_the_directory_with_the_draft(whdfs, mock, hdfs, root):
+    mock.fault(faults.before(lambda _: hdfs.rename(f"{root}/in", f"{root}/taken")), op="RENAME")
+
+    whdfs("write", "--lines", f"{root}/in", stdin="one\n")
+
+    assert (stored(hdfs, f"{root}/in"), stored(hdfs, f"{root}/taken")) == (b"one\n", b"")
