@@ -38,13 +38,23 @@ static wh_placing placing_of(const wh_spool *spool)
     return spool->options.flags & WHDFS_UPLOAD_FLAT ? WH_PLACE_FLAT : WH_PLACE_AS_DIRECTORY;
 }
 
-int wh_batch_restart(wh_batch *batch, const wh_journal *like, whdfs_error *err)
+bool wh_batch_is_ours(const wh_batch *batch)
+{
+    return strcmp(batch->journal.source, batch->spool->source) == 0 &&
+           strcmp(batch->journal.match, batch->spool->options.match) == 0;
+}
+
+/* Saves a fresh journal: for the same job and place as `like`, or if that is NULL, for this job. */
+static int begin_journal(wh_batch *batch, const wh_journal *like, whdfs_error *err)
 {
     const wh_spool *spool = batch->spool;
+    bool is_again = like == &batch->journal;
     wh_journal fresh = {
         .phase = WH_PHASE_CLAIMED,
         .placing = like ? like->placing : placing_of(spool),
-        .is_inherited = !like && batch->item.list == WH_LIST_COPY,
+        .is_inherited = like ? is_again && like->is_inherited : batch->item.list == WH_LIST_COPY,
+        .is_postponed = like && !is_again,
+        .keep_ms = like ? like->keep_ms : spool->options.keep_ms,
         .source = strdup(like ? like->source : spool->source),
         .match = strdup(like ? like->match : spool->options.match),
         .parent = like ? strdup(like->parent) : NULL,
@@ -68,7 +78,7 @@ int wh_batch_new(wh_batch *batch, wh_spool *spool, const wh_journal *like, whdfs
 
     stamp = wh_pending_free_stamp(spool->pending, stamp);
     attach(batch, spool, (wh_backlog_item){stamp, stamp, WH_NO_LIST, true, true});
-    rc = wh_batch_restart(batch, like, err);
+    rc = begin_journal(batch, like, err);
     return rc ? rc : wh_os_mkdirs(batch->task_dir.text, 0777, true, err);
 }
 
@@ -124,7 +134,10 @@ static int examine(bool *is_open, const wh_batch *batch, const wh_file *file, wh
                               : wh_path_hdfs_problem(file->name);
     char *path = wh_path_join(batch->task_dir.text, file->name);
     int rc = path ? wh_writers_check(is_open, writers, path, fault) : wh_no_memory(fault);
+    int64_t age_ms = wh_file_age_ms(file);
 
+    *is_open |=
+        batch->journal.is_postponed && age_ms >= 0 && age_ms < batch->spool->options.settle_ms;
     free(path);
     return !rc && problem ? wh_fail(fault, WHDFS_EINVAL, "%s", problem) : rc;
 }
@@ -189,10 +202,10 @@ static int retarget(wh_stage *stage, whdfs_error *err)
     char *parent;
     int rc;
 
-    if (strcmp(journal->source, spool->source) != 0 ||
-        strcmp(journal->match, spool->options.match) != 0)
+    if (!wh_batch_is_ours(batch))
         return wh_stage_open(stage, batch, err);
     journal->placing = placing_of(spool);
+    journal->keep_ms = spool->options.keep_ms;
     if ((rc = expand_output(&parent, batch, err)))
         return rc;
     if (strcmp(parent, journal->parent) == 0) {
@@ -281,7 +294,7 @@ static int start_over(wh_stage *stage, whdfs_error *err)
                  stage->root, wh_stamp_format(batch->item.stamp).text);
     wh_spool_report(batch->spool, WHDFS_UPLOAD_WARNING, &problem);
     wh_stage_free(stage);
-    return rc ? rc : wh_batch_restart(batch, &batch->journal, err);
+    return rc ? rc : begin_journal(batch, &batch->journal, err);
 }
 
 static int store(wh_stage *stage, wh_batch *batch, whdfs_error *err)
@@ -312,17 +325,18 @@ int wh_batch_advance(wh_spool *spool, const wh_backlog_item *item, whdfs_error *
     int rc;
 
     /* What the Java tool finished is not ours to purge: nobody verified it. */
-    if (item->list == WH_LIST_DONE && (!item->has_journal || !wh_purge_is_due(spool, item->stamp)))
+    if (item->list == WH_LIST_DONE &&
+        (!item->has_journal || !wh_purge_is_due(spool, item->stamp, spool->options.keep_ms)))
         return WHDFS_OK;
     attach(&batch, spool, *item);
     rc = item->has_journal
              ? wh_journal_load(&batch.journal, entry_path(&batch, WH_JOURNAL).text, err)
-             : wh_batch_restart(&batch, NULL, err);
+             : begin_journal(&batch, NULL, err);
     /* A stored batch without a list was being purged. */
     if (!rc &&
         (batch.journal.phase != WH_PHASE_STORED || (item->list && item->list != WH_LIST_DONE)))
         rc = store(&stage, &batch, err);
-    if (!rc && (!batch.item.list || wh_purge_is_due(spool, item->stamp)))
+    if (!rc)
         rc = wh_purge(&batch, err);
     rc = wh_wrap(err, rc, "upload %s to %s", batch.task_dir.text,
                  batch.journal.parent ? batch.journal.parent : spool->output);

@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NS_PER_MS 1000000
+/* A run waits no longer than this for a fresh file, since the settled ones wait with it. */
+enum { LONGEST_WAIT_MS = 10000 };
 
 static bool is_unfinished(const char *name, const char *match)
 {
@@ -43,9 +44,26 @@ static void ignore(const whdfs_error *problem, void *context)
 /* A time in the future, from a clock set back or a file server's, never settles by itself. */
 static int64_t time_to_settle(const wh_spool *spool, const wh_file *file)
 {
-    int64_t age = wh_wall_ms() - file->modified_ns / NS_PER_MS;
+    int64_t settle_ms = spool->options.settle_ms;
 
-    return spool->options.settle_ms - WH_MIN(WH_MAX(age, 0), spool->options.settle_ms);
+    return settle_ms - WH_MIN(WH_MAX(wh_file_age_ms(file), 0), settle_ms);
+}
+
+/* Leaves the files that are worth waiting for, and says how long that takes. */
+static int64_t keep_awaited(wh_files *files, const wh_spool *spool)
+{
+    int64_t wait_ms = 0;
+
+    for (size_t i = 0; i < files->count; i++) {
+        int64_t needed_ms = time_to_settle(spool, &files->items[i]);
+
+        if (needed_ms <= LONGEST_WAIT_MS || wh_file_age_ms(&files->items[i]) < 0)
+            wait_ms = WH_MAX(wait_ms, needed_ms);
+        else
+            wh_files_drop(&files->items[i]);
+    }
+    wh_files_compact(files);
+    return wait_ms;
 }
 
 /* A file that cannot be read counts as closed: its batch will set it aside. */
@@ -65,7 +83,8 @@ static void keep_ready(wh_files *files, const wh_files *earlier, wh_spool *spool
 {
     wh_writers writers = {0};
 
-    for (wh_file *file = files->items; file < files->items + files->count; file++) {
+    for (size_t i = 0; i < files->count; i++) {
+        wh_file *file = &files->items[i];
         const wh_file *before = wh_files_find(earlier, file->name);
         bool has_rested =
             before && before->size == file->size && before->modified_ns == file->modified_ns;
@@ -80,24 +99,16 @@ static void keep_ready(wh_files *files, const wh_files *earlier, wh_spool *spool
     wh_writers_free(&writers);
 }
 
-static int find_ready(wh_files *files, bool *has_problem, wh_spool *spool, whdfs_error *err)
+static int find_ready(wh_files *files, wh_spool *spool, whdfs_error *err)
 {
-    wh_scan how = {wants, report_failure, spool, &spool->pending_status};
-    wh_files earlier = {0};
-    int64_t wait_ms = 0;
-    int rc = wh_files_scan(files, spool->source, &how, err);
+    /* Another run's PENDING may lie in this spool, as well as our own. */
+    wh_scan how = {wants, ignore, spool, WH_PENDING_LOCK};
+    wh_files earlier;
+    int rc = wh_files_scan(&earlier, spool->source, &how, err);
 
-    *has_problem = spool->first_failure.code;
-    for (size_t i = 0; i < files->count; i++)
-        wait_ms = WH_MAX(wait_ms, time_to_settle(spool, &files->items[i]));
-    if (wait_ms) {
-        earlier = *files;
-        *files = (wh_files){0};
-        how.on_problem = ignore;
-        if (!(rc = wh_sleep(wait_ms, &spool->client->canceled, err)))
-            rc = wh_files_scan(files, spool->source, &how, err);
-    }
-    if (files->count)
+    how.on_problem = report_failure;
+    if (!rc && !(rc = wh_sleep(keep_awaited(&earlier, spool), &spool->client->canceled, err)) &&
+        !(rc = wh_files_scan(files, spool->source, &how, err)))
         keep_ready(files, &earlier, spool);
     wh_files_free(&earlier);
     return rc;
@@ -107,6 +118,23 @@ static int find_ready(wh_files *files, bool *has_problem, wh_spool *spool, whdfs
 static char *claim_dir(const wh_batch *batch)
 {
     return wh_format("%s/.whdfs-claim-%s", batch->journal.source, batch->journal.id);
+}
+
+/* Exists while the claim directory may hold files, which tells a finished one from an unmounted. */
+static char *claim_mark(const wh_batch *batch)
+{
+    return wh_path_join(batch->task_dir.text, ".claiming");
+}
+
+static int begin_claim_dir(const wh_batch *batch, const char *claimed, whdfs_error *err)
+{
+    char *mark = claim_mark(batch);
+    int rc = mark ? wh_os_mkdirs(claimed, 0777, true, err) : wh_no_memory(err);
+
+    if (!rc)
+        rc = wh_os_mkdirs(mark, 0777, true, err);
+    free(mark);
+    return rc;
 }
 
 static int claim(wh_batch *batch, const wh_files *files, whdfs_error *err)
@@ -120,7 +148,7 @@ static int claim(wh_batch *batch, const wh_files *files, whdfs_error *err)
         whdfs_error problem;
         int moved = wh_file_move(name, spool->source, batch->task_dir.text, &problem);
 
-        if (moved == WHDFS_ENOTSUP)
+        if (moved == WHDFS_ENOTSUP && !(moved = begin_claim_dir(batch, claimed, &problem)))
             moved = wh_file_move(name, spool->source, claimed, &problem);
         /* A missing file was taken by another run. */
         if (moved && moved != WHDFS_ENOENT)
@@ -137,10 +165,10 @@ static int claim(wh_batch *batch, const wh_files *files, whdfs_error *err)
 int wh_claim_ready_files(bool *has_tried, wh_spool *spool, whdfs_error *err)
 {
     wh_batch batch = {0};
-    wh_files files;
-    int rc = find_ready(&files, has_tried, spool, err);
+    wh_files files = {0};
+    int rc = find_ready(&files, spool, err);
 
-    *has_tried |= files.count > 0;
+    *has_tried = files.count || spool->first_failure.code;
     if (!rc && files.count && !(rc = wh_batch_new(&batch, spool, NULL, err)))
         rc = claim(&batch, &files, err);
     wh_batch_free(&batch);
@@ -148,31 +176,24 @@ int wh_claim_ready_files(bool *has_tried, wh_spool *spool, whdfs_error *err)
     return rc;
 }
 
-/* WHDFS_ECHANGED if the file is being written after all. */
-static int copy_over(wh_batch *batch, const wh_file *file, wh_place *from, const char *to,
-                     whdfs_error *err)
+/* By way of one hidden name, so that a kill leaves neither a short file nor growing litter. */
+static int copy_over(wh_batch *batch, const wh_place *from, const char *to, whdfs_error *err)
 {
     wh_fs *disk = batch->spool->disk;
-    wh_file_copy copy = {.from = *from, .to = {.fs = disk, .target = to}};
+    char *draft = wh_path_join(batch->task_dir.text, ".incoming");
+    wh_file_copy copy = {.from = *from, .to = {.fs = disk, .target = draft}};
     char *dir = wh_path_parent(to);
-    wh_writers writers = {0};
-    bool is_open = false;
-    struct stat now;
-    int rc = dir ? wh_os_mkdirs(dir, 0777, true, err) : wh_no_memory(err);
+    int rc = dir && draft ? wh_os_mkdirs(dir, 0777, true, err) : wh_no_memory(err);
 
-    /* In place, which leaves no litter: the batch does not start while the original exists. */
     if (!rc && !(rc = wh_fs_stat(&copy.status, disk, from->path, err))) {
         copy.to.options.flags = WHDFS_OVERWRITE | WHDFS_SYNC | WHDFS_IN_PLACE;
         copy.to.options.mode = copy.status.mode | 0600;
-        rc = wh_copy_file(&copy, err);
+        if ((rc = wh_copy_file(&copy, err)) || (rc = wh_os_rename(draft, to, true, err)))
+            wh_os_remove(draft, NULL);
     }
-    if (!rc && !(rc = wh_writers_check(&is_open, &writers, from->path, err)) &&
-        !(rc = wh_os_lstat(&now, from->path, err)) &&
-        (is_open || !wh_file_is_unchanged(file, &now)))
-        rc = wh_fail(err, WHDFS_ECHANGED, "the file is being written");
-    wh_writers_free(&writers);
+    free(draft);
     free(dir);
-    return rc ? rc : wh_os_remove(from->path, err);
+    return rc ? rc : wh_os_sync_parent(to, err);
 }
 
 /* A file that cannot be brought over goes back into the spool. */
@@ -181,38 +202,57 @@ static int bring_over(wh_batch *batch, const char *claimed, const wh_file *file,
     wh_spool *spool = batch->spool;
     wh_place from = {spool->disk, wh_path_join(claimed, file->name)};
     char *to = wh_path_join(batch->task_dir.text, file->name);
+    wh_writers writers = {0};
     whdfs_error problem;
     int rc = from.path && to ? WHDFS_OK : wh_no_memory(err);
-    int failure = rc ? WHDFS_OK : copy_over(batch, file, &from, to, &problem);
+    int failure = rc ? WHDFS_OK : copy_over(batch, &from, to, &problem);
 
+    if (!rc && !failure)
+        failure = wh_file_is_at_rest(file, claimed, &writers) ? wh_os_remove(from.path, &problem)
+                                                              : WHDFS_ECHANGED;
     if (failure && (!wh_os_exists(to) ||
                     (!(rc = wh_os_remove(to, err)) && !(rc = wh_os_sync_parent(to, err)))))
         rc = wh_file_move(file->name, claimed, batch->journal.source, err);
     if (failure == WHDFS_ECHANGED)
         wh_spool_report_waiting(spool, batch->journal.source, file->name);
+    else if (failure == WHDFS_ECANCELED)
+        rc = wh_canceled(err);
     else if (wh_wrap(&problem, failure, "move %s/%s to %s", batch->journal.source, file->name,
                      spool->pending))
         wh_spool_report(spool, WHDFS_UPLOAD_FAILED, &problem);
+    wh_writers_free(&writers);
     free(from.path);
     free(to);
+    return rc;
+}
+
+static int empty_claim_dir(wh_batch *batch, const char *claimed, const char *mark, whdfs_error *err)
+{
+    wh_files files;
+    int rc = wh_files_scan(&files, claimed, NULL, err);
+
+    if (rc == WHDFS_ENOENT)
+        wh_error_set(err, rc, "some of its files are in %s, which is missing; is it mounted?",
+                     claimed);
+    for (size_t i = 0; !rc && i < files.count; i++)
+        rc = bring_over(batch, claimed, &files.items[i], err);
+    if (!rc && !(rc = wh_files_sync_dirs(&files, claimed, err)) && !(rc = wh_os_remove(mark, err)))
+        rc = wh_os_sync_parent(mark, err);
+    wh_files_free(&files);
     return rc;
 }
 
 int wh_claim_finish(wh_batch *batch, whdfs_error *err)
 {
     char *claimed = claim_dir(batch);
-    wh_files files = {0};
-    int rc = claimed ? WHDFS_OK : wh_no_memory(err);
+    char *mark = claim_mark(batch);
+    int rc = claimed && mark ? WHDFS_OK : wh_no_memory(err);
 
-    if (!rc && wh_os_exists(claimed)) {
-        rc = wh_files_scan(&files, claimed, NULL, err);
-        for (size_t i = 0; !rc && i < files.count; i++)
-            rc = bring_over(batch, claimed, &files.items[i], err);
+    if (!rc && wh_os_exists(mark))
+        rc = empty_claim_dir(batch, claimed, mark, err);
+    if (!rc)
         wh_remove_empty_dirs(claimed);
-        if (!rc)
-            rc = wh_os_sync(batch->journal.source, err);
-    }
-    wh_files_free(&files);
     free(claimed);
+    free(mark);
     return rc;
 }

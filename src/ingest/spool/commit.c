@@ -27,11 +27,25 @@ static int move_out(const wh_stage *stage, const char *from, char *to, unsigned 
     return rc;
 }
 
+/* So that a run which finds the batch committed knows under which stamp. */
+static int record_stamp(const wh_stage *stage, whdfs_error *err)
+{
+    wh_batch *batch = stage->batch;
+    int64_t moves = stage->stamp - batch->item.stamp;
+
+    if (moves == batch->journal.stamp_moves)
+        return WHDFS_OK;
+    batch->journal.stamp_moves = moves;
+    return wh_batch_save(batch, err);
+}
+
 static int commit_directory(wh_stage *stage, whdfs_error *err)
 {
     int rc;
 
     for (int moves = 0;; moves++) {
+        if ((rc = record_stamp(stage, err)))
+            return rc;
         rc = move_out(stage, stage->dir, wh_stage_destination(stage), WH_RENAME_KEEPS_NAME, err);
         if (rc != WHDFS_EEXIST || moves == MAX_STAMP_MOVES)
             return rc;
@@ -133,11 +147,16 @@ static int look_for_proof(const wh_stage *stage, whdfs_error *err)
 /* The staged directory's name is the stamp that the last try had reached. */
 static int resume_directory(wh_stage *stage, const wh_files *staged, whdfs_error *err)
 {
+    whdfs_status status;
     wh_stamp stamp;
     int rc;
 
-    if (!staged->count)
-        return WHDFS_OK;
+    /* The directory leaves with its files. If it is there without them, they may be deleted. */
+    if (!staged->count) {
+        if (!(rc = wh_fs_stat(&status, stage->fs, stage->dir, err)))
+            return look_for_proof(stage, err);
+        return rc == WHDFS_ENOENT ? WHDFS_OK : rc;
+    }
     if (staged->count != stage->batch->journal.files.count ||
         !wh_stamp_parse(&stamp, staged->items[0].name))
         return WHDFS_END;

@@ -1,5 +1,6 @@
 #include "ingest/spool/files.h"
 
+#include "util/clock.h"
 #include "util/path.h"
 
 #include <stdlib.h>
@@ -71,18 +72,26 @@ void wh_files_free(wh_files *files)
 
 static int scan_dir(scanning *scan, whdfs_error *err);
 
+static bool is_foreign(const scanning *scan)
+{
+    const char *name = scan->how->foreign_mark;
+    char *mark = name ? wh_path_join(scan->path.data, name) : NULL;
+    bool is_marked = name && (!mark || wh_os_exists(mark));
+
+    free(mark);
+    return is_marked;
+}
+
 static int scan_entry(scanning *scan, whdfs_error *err)
 {
-    const struct stat *skipped = scan->how->skipped_dir;
     const char *name = scan->path.data + scan->root_length;
     struct stat found;
     int rc = wh_os_lstat(&found, scan->path.data, err);
 
     if (rc)
         return rc;
-    if (S_ISDIR(found.st_mode) &&
-        !(skipped && skipped->st_dev == found.st_dev && skipped->st_ino == found.st_ino))
-        return scan_dir(scan, err);
+    if (S_ISDIR(found.st_mode))
+        return is_foreign(scan) ? WHDFS_OK : scan_dir(scan, err);
     if (!S_ISREG(found.st_mode) ||
         (scan->how->wants && !scan->how->wants(name, scan->how->context)))
         return WHDFS_OK;
@@ -129,6 +138,23 @@ int wh_files_scan(wh_files *out, const char *dir, const wh_scan *how, whdfs_erro
 bool wh_file_is_unchanged(const wh_file *file, const struct stat *now)
 {
     return file->size == now->st_size && file->modified_ns == wh_timespec_ns(now->st_mtim);
+}
+
+bool wh_file_is_at_rest(const wh_file *file, const char *dir, wh_writers *writers)
+{
+    char *path = wh_path_join(dir, file->name);
+    bool is_open = false;
+    struct stat now;
+    bool is_same = path && !wh_writers_check(&is_open, writers, path, NULL) && !is_open &&
+                   !wh_os_lstat(&now, path, NULL) && wh_file_is_unchanged(file, &now);
+
+    free(path);
+    return is_same;
+}
+
+int64_t wh_file_age_ms(const wh_file *file)
+{
+    return wh_wall_ms() - file->modified_ns / 1000000;
 }
 
 static size_t dir_length(const char *name)

@@ -3,6 +3,7 @@
 #define WH_INGEST_SPOOL_FILES_H
 
 #include "util/os.h"
+#include "util/writers.h"
 
 typedef struct wh_file {
     char *name; /* relative to the directory */
@@ -22,7 +23,8 @@ typedef struct wh_scan {
     /* NULL makes an unreadable subdirectory a failure. */
     void (*on_problem)(const whdfs_error *problem, void *context);
     void *context;
-    const struct stat *skipped_dir;
+    /* A subdirectory that holds this name is left out. */
+    const char *foreign_mark;
 } wh_scan;
 
 /* Follows no link and enters no hidden directory. `how` may be NULL. */
@@ -39,6 +41,10 @@ void wh_files_compact(wh_files *files);
 void wh_files_free(wh_files *files);
 
 bool wh_file_is_unchanged(const wh_file *file, const struct stat *now);
+/* Whether the file in `dir` can be read, has no writer, and is as it was found. */
+bool wh_file_is_at_rest(const wh_file *file, const char *dir, wh_writers *writers);
+/* Negative if it is dated in the future. */
+int64_t wh_file_age_ms(const wh_file *file);
 /* The length of the directory part of a file's name, if the file before it has another; else 0. */
 size_t wh_files_new_dir(const wh_files *files, size_t index);
 

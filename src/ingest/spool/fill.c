@@ -30,26 +30,39 @@ static int look_in_destination(const wh_stage *stage, const wh_file *file, size_
                             err);
 }
 
+/* An empty file is the start of any file, so it proves nothing among a stranger's. */
+static bool is_our_work(const wh_files *found, const wh_files *files, const outcome *outcomes)
+{
+    size_t matching = 0;
+
+    for (size_t i = 0; i < files->count; i++) {
+        const wh_file *stored = wh_files_find(found, files->items[i].name);
+
+        if (!stored || outcomes[i].in_destination < WH_SHORT)
+            continue;
+        if (stored->size)
+            return true;
+        matching++;
+    }
+    return matching == found->count;
+}
+
 /* The Java tool wrote straight into PARENT/<stamp>. But that may be another host's batch. */
 static int resume_inherited(wh_stage *stage, filling *fill, whdfs_error *err)
 {
     wh_journal *journal = &stage->batch->journal;
     wh_files found;
-    bool is_ours;
     int rc;
 
     if (!(fill->begun_dir = wh_path_join(stage->parent, wh_stamp_format(stage->stamp).text)))
         return wh_no_memory(err);
-    rc = wh_stage_list(&found, stage, fill->begun_dir, err);
-    is_ours = !found.count;
-    wh_files_free(&found);
-    if (rc || (rc = wh_stage_each(stage, &journal->files, look_in_destination, fill, err)))
-        return rc == WHDFS_ENOENT ? WHDFS_OK : rc;
-    for (size_t i = 0; i < journal->files.count; i++)
-        is_ours |= fill->outcomes[i].in_destination >= WH_SHORT;
-    if (is_ours)
+    if ((rc = wh_stage_list(&found, stage, fill->begun_dir, err)) == WHDFS_ENOENT)
+        rc = WHDFS_OK;
+    else if (!rc && !(rc = wh_stage_each(stage, &journal->files, look_in_destination, fill, err)) &&
+             is_our_work(&found, &journal->files, fill->outcomes))
         journal->placing = WH_PLACE_INTO_STAMP;
-    return WHDFS_OK;
+    wh_files_free(&found);
+    return rc;
 }
 
 static int upload(const wh_stage *stage, const wh_file *file, outcome *result, whdfs_error *err)
@@ -98,7 +111,9 @@ static int stage_file(const wh_stage *stage, const wh_file *file, size_t index, 
         rc = wh_stage_compare(&staged, stage, stage->dir, file, err);
     if (!rc && staged != WH_ABSENT && staged != WH_EQUAL)
         rc = unstage(stage, file->name, err);
-    if (rc || staged == WH_EQUAL || result->in_destination == WH_EQUAL)
+    if (rc || staged == WH_EQUAL ||
+        (result->in_destination == WH_EQUAL &&
+         stage->batch->journal.placing == WH_PLACE_INTO_STAMP))
         return rc;
     return upload(stage, file, result, err);
 }
@@ -113,19 +128,7 @@ static int clear_strangers(const wh_stage *stage, filling *fill, whdfs_error *er
     return rc;
 }
 
-/* A writer that opened the file just before it was claimed shows only now. */
-static bool has_changed(const wh_batch *batch, const wh_file *file, wh_writers *writers)
-{
-    char *path = wh_path_join(batch->task_dir.text, file->name);
-    bool is_open = false;
-    struct stat now;
-    bool is_same = path && !wh_writers_check(&is_open, writers, path, NULL) && !is_open &&
-                   !wh_os_lstat(&now, path, NULL) && wh_file_is_unchanged(file, &now);
-
-    free(path);
-    return !is_same;
-}
-
+/* A writer that opened a file just before it was claimed shows only now. */
 static int expel_unfit(const wh_stage *stage, const filling *fill, whdfs_error *err)
 {
     wh_batch *batch = stage->batch;
@@ -139,7 +142,7 @@ static int expel_unfit(const wh_stage *stage, const filling *fill, whdfs_error *
 
         if (fault && fault->code != WHDFS_ECHANGED)
             rc = wh_batch_expel(batch, file, fault, err);
-        else if ((fault || has_changed(batch, file, &writers)) &&
+        else if ((fault || !wh_file_is_at_rest(file, batch->task_dir.text, &writers)) &&
                  !(rc = unstage(stage, file->name, err)))
             rc = wh_batch_expel(batch, file, NULL, err);
     }

@@ -46,6 +46,12 @@ static int take_row(const wh_state_row *row, void *context, whdfs_error *err)
                row->first <= WH_PLACE_INTO_STAMP) {
         journal->placing = (wh_placing)row->first;
         journal->is_inherited = row->second;
+    } else if (strcmp(row->key, "keep") == 0 && row->first >= 0) {
+        journal->keep_ms = row->first;
+    } else if (strcmp(row->key, "moved") == 0 && row->first >= 0 && row->first <= INT32_MAX) {
+        journal->stamp_moves = row->first;
+    } else if (strcmp(row->key, "postponed") == 0) {
+        journal->is_postponed = row->first;
     } else {
         return WHDFS_END;
     }
@@ -75,6 +81,9 @@ int wh_journal_save(const wh_journal *journal, const char *path, whdfs_error *er
     wh_state_add(&content, (wh_state_row){"phase", journal->phase, journal->is_verified, NULL});
     wh_state_add(&content,
                  (wh_state_row){"placing", journal->placing, journal->is_inherited, NULL});
+    wh_state_add(&content, (wh_state_row){"keep", .first = journal->keep_ms});
+    wh_state_add(&content, (wh_state_row){"moved", .first = journal->stamp_moves});
+    wh_state_add(&content, (wh_state_row){"postponed", .first = journal->is_postponed});
     wh_state_add(&content, (wh_state_row){"source", .text = journal->source});
     wh_state_add(&content, (wh_state_row){"match", .text = journal->match});
     wh_state_add(&content, (wh_state_row){"parent", .text = journal->parent});

@@ -6,9 +6,8 @@
 
 /* The numbers are stored. */
 typedef enum wh_phase {
-    WH_PHASE_CLAIMED = 1, /* nothing of it is visible in HDFS */
-    WH_PHASE_COMMITTING =
-        2, /* all its files were verified in the stage; those gone are committed */
+    WH_PHASE_CLAIMED = 1,    /* nothing of it is visible in HDFS */
+    WH_PHASE_COMMITTING = 2, /* verified in the stage; what has left that is committed */
     WH_PHASE_STORED = 3
 } wh_phase;
 
@@ -24,7 +23,10 @@ typedef struct wh_journal {
     wh_placing placing;
     bool is_inherited; /* the Java tool may have uploaded part of it */
     bool is_verified;
-    char *source; /* with `match`, the job that claimed it */
+    bool is_postponed; /* its files were found changing, and must settle again */
+    int64_t keep_ms;
+    int64_t stamp_moves; /* how much later its stamp in HDFS is */
+    char *source;        /* with `match`, the job that claimed it */
     char *match;
     char *parent;   /* OUTPUT, with its patterns filled in */
     char *id;       /* in the names of its temporary directories */

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define STATE_DIR ".whdfs"
-
 enum { STAMP_LENGTH = 14, LONGEST_ENTRY = 64, LIST_LIMIT = 1 << 30 };
 
 static const struct {
@@ -21,7 +19,7 @@ static const struct {
     [WH_LIST_LOST] = {"willDoing_", "__LOST"},
     [WH_TASK] = {"task_", ""},
     [WH_FAILED] = {"failed_", ""},
-    [WH_JOURNAL] = {STATE_DIR "/journal_", ""},
+    [WH_JOURNAL] = {WH_PENDING_STATE "/journal_", ""},
 };
 
 /* Stamps in order, with a mark on those that a batch has taken. */
@@ -90,8 +88,8 @@ wh_pending_path wh_pending_name(const char *pending, wh_entry entry, wh_stamp st
 
 int wh_pending_open(char **out, int *lock, const char *path, whdfs_error *err)
 {
-    char *state = wh_path_join(path, STATE_DIR);
-    char *lock_path = wh_path_join(path, STATE_DIR "/lock");
+    char *state = wh_path_join(path, WH_PENDING_STATE);
+    char *lock_path = wh_path_join(path, WH_PENDING_LOCK);
     int rc = state && lock_path ? wh_os_mkdirs(state, 0777, true, err) : wh_no_memory(err);
 
     *out = NULL;
@@ -198,6 +196,7 @@ static int pair_by_content(survey *s, wh_backlog_item *item, whdfs_error *err)
     char head[PATH_MAX];
     const char *rest;
     size_t count = 0;
+    size_t length = 0;
     wh_stamp stamp;
     int fd;
     int rc = wh_os_open(&fd, wh_pending_name(s->pending, item->list, item->stamp).text, O_RDONLY, 0,
@@ -206,7 +205,11 @@ static int pair_by_content(survey *s, wh_backlog_item *item, whdfs_error *err)
     if (!rc)
         rc = wh_os_read(&count, fd, head, sizeof(head) - 1, 0, err);
     wh_os_close(fd);
-    head[count] = '\0';
+    /* Without its zero bytes, a list in UTF-16 shows its stamps too. */
+    for (size_t i = 0; i < count; i++)
+        if (head[i])
+            head[length++] = head[i];
+    head[length] = '\0';
     for (const char *at = head; !item->has_task && (at = strstr(at, prefix)); at++) {
         if (!(rest = wh_stamp_parse(&stamp, at + strlen(prefix))) || *rest != '/')
             continue;
@@ -217,8 +220,7 @@ static int pair_by_content(survey *s, wh_backlog_item *item, whdfs_error *err)
     return rc;
 }
 
-/* A task with no list. Its stamp may be that of another task's list, and then it takes a new one.
- */
+/* A task with no list takes a new stamp if another task's list has its own. */
 static int add_unlisted(survey *s, wh_stamp stamp, whdfs_error *err)
 {
     wh_stamp free_stamp = stamp;
@@ -258,7 +260,7 @@ static int assemble(survey *s, whdfs_error *err)
 
 int wh_pending_survey(wh_backlog_item **items, size_t *count, const char *pending, whdfs_error *err)
 {
-    char *state = wh_path_join(pending, STATE_DIR);
+    char *state = wh_path_join(pending, WH_PENDING_STATE);
     survey s = {.pending = pending};
     int rc;
 

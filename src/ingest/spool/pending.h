@@ -14,6 +14,9 @@
 #include <limits.h>
 #include <time.h>
 
+#define WH_PENDING_STATE ".whdfs"
+#define WH_PENDING_LOCK WH_PENDING_STATE "/lock"
+
 /* yyyyMMddHHmmss, as the seconds that those digits would mean in UTC. */
 typedef int64_t wh_stamp;
 

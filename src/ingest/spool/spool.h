@@ -26,7 +26,6 @@ typedef struct wh_spool {
     wh_fs *disk;
     char *source; /* absolute */
     char *pending;
-    struct stat pending_status;
     int lock;
     const char *output;
     wh_glob *glob;
@@ -55,10 +54,10 @@ int wh_claim_finish(wh_batch *batch, whdfs_error *err);
 
 /* batch.c */
 
-/* Saves a fresh journal: for the same job and place as `like`, or if that is NULL, for this job. */
-int wh_batch_restart(wh_batch *batch, const wh_journal *like, whdfs_error *err);
-/* A batch with a free stamp, such a journal, and an empty task directory. */
+/* A free stamp and an empty task directory: for the job of `like`, or if that is NULL, this one. */
 int wh_batch_new(wh_batch *batch, wh_spool *spool, const wh_journal *like, whdfs_error *err);
+/* Whether this job claimed it, and not another that shares PENDING. */
+bool wh_batch_is_ours(const wh_batch *batch);
 int wh_batch_save(const wh_batch *batch, whdfs_error *err);
 /* Sets a file aside, or with no `fault` moves it to a later batch. Call wh_files_compact after. */
 int wh_batch_expel(wh_batch *batch, wh_file *file, const whdfs_error *fault, whdfs_error *err);
@@ -68,7 +67,8 @@ void wh_batch_free(wh_batch *batch);
 
 /* purge.c */
 
-bool wh_purge_is_due(const wh_spool *spool, wh_stamp stamp);
+bool wh_purge_is_due(const wh_spool *spool, wh_stamp stamp, int64_t keep_ms);
+/* Does nothing before its time. */
 int wh_purge(wh_batch *batch, whdfs_error *err);
 /* Removes a batch's directories, list and journal. It must have no file left. */
 int wh_purge_traces(wh_batch *batch, whdfs_error *err);

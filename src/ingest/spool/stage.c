@@ -37,7 +37,7 @@ int wh_stage_open(wh_stage *stage, wh_batch *batch, whdfs_error *err)
     if (!(stage->root = wh_format("%s%s.tmp-%s", parent.path, wh_path_separator(parent.path),
                                   batch->journal.id)))
         return wh_no_memory(err);
-    return wh_stage_restamp(stage, batch->item.stamp, err);
+    return wh_stage_restamp(stage, batch->item.stamp + batch->journal.stamp_moves, err);
 }
 
 static int list_below(wh_files *out, wh_fs *fs, const char *dir, size_t root_length,

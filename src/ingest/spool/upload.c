@@ -49,6 +49,16 @@ static int check_output(const wh_spool *spool, whdfs_error *err)
     return wh_place_leave(&place, rc, "upload to", spool->output, err);
 }
 
+static bool holds(const char *dir, const char *real_path)
+{
+    char *real_dir;
+    bool is_within =
+        !wh_os_real_path(&real_dir, dir, NULL) && wh_path_is_within(real_path, real_dir);
+
+    free(real_dir);
+    return is_within;
+}
+
 static int open_directories(wh_spool *spool, const char *source, whdfs_error *err)
 {
     const char *pending = spool->options.pending_dir;
@@ -63,10 +73,10 @@ static int open_directories(wh_spool *spool, const char *source, whdfs_error *er
         return wh_fail(err, WHDFS_ENOTDIR, "upload: %s is not a directory", source);
     if (!pending && !(pending = default_pending = wh_path_join(spool->source, ".whdfs-pending")))
         return wh_no_memory(err);
-    if (!(rc = wh_pending_open(&spool->pending, &spool->lock, pending, err)))
-        rc = wh_os_stat(&spool->pending_status, spool->pending, err);
-    if (!rc && wh_path_is_within(spool->source, spool->pending))
+    if (holds(pending, spool->source))
         rc = wh_fail(err, WHDFS_EINVAL, "the pending directory cannot be, or hold, the source");
+    else
+        rc = wh_pending_open(&spool->pending, &spool->lock, pending, err);
     free(default_pending);
     return wh_wrap(err, rc, "upload");
 }
