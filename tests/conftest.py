@@ -10,6 +10,7 @@ from support.client import Hdfs
 from support.program import BUILD, Program
 from support.servers import CLUSTER_URL, EC_DIRECTORY, LAB_SCRIPT, ZONE, Lab, Mock
 from support.shell import Shell
+from support.spool import Spool
 
 
 @pytest.hookimpl(tryfirst=True)  # -m must see the markers added here
@@ -85,6 +86,11 @@ def whdfs(server, tmp_path, tmp_path_factory):
 @pytest.fixture
 def dfs(whdfs, hdfs, root, server):
     return Shell(whdfs, hdfs, root, server.default_fs)
+
+
+@pytest.fixture
+def spool(whdfs, hdfs, root, tmp_path):
+    return Spool(whdfs, hdfs, tmp_path / "spool", f"{root}/out")
 
 
 @pytest.fixture

@@ -1,0 +1,209 @@
+"""`whdfs upload` stores each file exactly once, wherever a request fails or the process dies."""
+
+import itertools
+import os
+import random
+import signal
+import time
+
+import pytest
+
+from mock_namenode import faults
+from support.spool import STAMP, Spool, is_hidden, later, local_tree, other_disk, under
+from support.sweep import FAULTS, each_request
+
+FILES = {"a": b"0123456789", "d/b": b"abcdefghij"}
+THEIRS = b"somebody else's"
+# Each shape: its arguments, its list's state, what OUTPUT holds before, and what it holds after.
+SHAPES = {
+    "directory": (
+        [],
+        None,
+        {f"{STAMP}/a": THEIRS},
+        {f"{STAMP}/a": THEIRS} | under(later(STAMP), FILES),
+    ),
+    "flat": (
+        ["--flat"],
+        None,
+        {"a": THEIRS},
+        {"a": THEIRS, f"a_{STAMP}": FILES["a"], "d/b": FILES["d/b"]},
+    ),
+    "backlog": ([], "__COPY", {f"{STAMP}/a": b"0123"}, under(STAMP, FILES)),
+}
+
+
+class Trial:
+    """One batch that meets one fault."""
+
+    def __init__(self, spool, shape, n):
+        args, state, self.before, self.after = SHAPES[shape]
+        self.args = [*args, "--keep", "0", "-D", "whdfs.workers=1"]
+        self.is_atomic = shape == "directory"
+        self.spool = Spool(spool.whdfs, spool.hdfs, spool.source / str(n), f"{spool.output}/{n}")
+        self.spool.leave_task(FILES, state)
+        for name, data in self.before.items():
+            spool.hdfs.write(f"{self.spool.output}/{name}", data)
+
+    def check_midway(self):
+        visible = self.spool.visible()
+        assert self.before.keys() <= visible.keys()
+        assert visible.items() <= self.before.items() | self.after.items()
+        assert not self.is_atomic or visible in (self.before, self.after)
+        assert visible == self.after or local_tree(self.spool.pending / f"task_{STAMP}") == FILES
+
+    def finish(self):
+        self.check_midway()
+        self.spool.run(*self.args)
+        self.check_end()
+
+    def check_end(self):
+        assert self.spool.hdfs.tree(self.spool.output) == self.after
+        self.spool.assert_drained()
+
+
+# The shapes upload alike and commit differently, and a commit's requests have no body.
+@pytest.mark.parametrize(
+    ("shape", "name"),
+    [
+        *itertools.product(["directory"], FAULTS),
+        *itertools.product(["flat", "backlog"], ["refused", "reply lost", "502 after applying"]),
+        ("backlog", "reply cut"),
+    ],
+)
+def test_a_fault_at_every_request(spool, mock, shape, name):
+    for n, fault in each_request(mock, name):
+        trial = Trial(spool, shape, n)
+
+        trial.spool.run(*trial.args)
+
+        trial.check_end()
+        fault.release()
+        assert trial.spool.visible() == trial.after
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_an_outage_from_every_request_on(spool, mock, shape):
+    for n in itertools.count(1):
+        trial = Trial(spool, shape, n)
+        fault = mock.fault(faults.late(), nth=n)
+        mock.fault(faults.refuse(), nth=n, times=None)
+
+        result = trial.spool.run(*trial.args, "-D", "whdfs.retry.attempts=1", status=None)
+
+        mock.clear_faults()
+        assert result.status == fault.fired
+        # What was held up arrives while the next run is at work.
+        mock.fault(faults.before(lambda _, fault=fault: fault.release()))
+        trial.finish()
+        mock.clear_faults()
+        if not fault.fired:
+            break
+    assert n > 10
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("applied", [False, True])
+def test_sigkill_at_every_request(spool, mock, shape, applied):
+    for n in itertools.count(1):
+        trial = Trial(spool, shape, n)
+
+        was_killed = trial.spool.run_killed(mock, *trial.args, applied=applied, nth=n)
+
+        trial.finish()
+        if not was_killed:
+            break
+    assert n > 10
+
+
+def test_a_rerun_does_not_send_what_is_staged(spool, mock):
+    spool.add(FILES)
+    assert spool.run_killed(mock, "-D", "whdfs.workers=1", applied=True, op="RENAME")
+    mock.clear_requests()
+
+    spool.run()
+
+    assert len(mock.requests(role="datanode", op="CREATE")) == 1
+    assert spool.batches() == [FILES]
+
+
+def test_data_that_is_always_damaged_is_neither_shown_nor_purged(spool, mock):
+    spool.add(FILES)
+    mock.fault(faults.flip_request_bit(3), role="datanode", op="CREATE", times=None)
+
+    assert "checksum" in spool.run("--keep", "0", status=1).err
+
+    assert spool.visible() == {}
+    assert local_tree(*spool.pending.glob("task_*")) == FILES
+
+
+def kill_when(process, condition):
+    """True if the process was still at work."""
+    while process.poll() is None and not condition():
+        time.sleep(0.0002)
+    process.kill()
+    return process.wait() == -signal.SIGKILL
+
+
+def test_a_move_between_disks_waits_for_a_spool_that_is_not_mounted(spool, tmp_path):
+    files = {f"f{n}": b"%d" % n * 1000 for n in range(2)}
+    with other_disk(tmp_path) as pending:
+        spool = Spool(spool.whdfs, spool.hdfs, spool.source, spool.output, pending)
+        # A claim's mark and directory, as a kill before the first copy leaves them.
+        spool.add(files)
+        spool.run(env={"HADOOP_USER_NAME": "carol"}, status=1)
+        [task], [journal] = pending.glob("task_*"), pending.glob(".whdfs/journal_*")
+        batch_id = journal.read_text().split("\nid 0 0 ")[1].split()[0]
+        (task / ".claiming").mkdir()
+        (task / ".incoming").write_bytes(b"la")
+
+        assert "is it mounted?" in spool.run(status=1).err
+        assert spool.names() == []
+        spool.add({f".whdfs-claim-{batch_id}/last": b"last"})
+        spool.run("--keep", "0")
+
+        assert spool.batches() == [files | {"last": b"last"}]
+        spool.assert_drained()
+
+
+@pytest.mark.parametrize("way", ["directory", "flat", "two disks"])
+def test_sigkill_at_50_random_moments(spool, tmp_path, way):
+    if way != "two disks":
+        check_random_kills(spool, ["--flat"] * (way == "flat"))
+        return
+    with other_disk(tmp_path) as pending:
+        check_random_kills(Spool(spool.whdfs, spool.hdfs, spool.source, spool.output, pending), [])
+
+
+def check_random_kills(spool, args):
+    """A kill counts if the run has taken a file and not yet ended."""
+    chance = random.Random(50)
+    args = [*args, "--keep", "0"]
+    files = {}
+
+    def start():
+        names = [f"{chance.choice(['', 'd/'])}f{len(files) + n}" for n in range(2)]
+        new = {name: chance.randbytes(chance.choice([0, 100, 70_000])) for name in names}
+        spool.add(new)
+        files.update(new)
+        process = spool.start(*args)
+        while process.poll() is None and all(os.path.exists(spool.source / n) for n in new):
+            time.sleep(0.0002)
+        return process, time.monotonic()
+
+    kills = 0
+    span = 0.1
+    while kills < 50:
+        process, began = start()
+        moment = began + span * chance.random() ** 2
+        was_killed = kill_when(process, lambda moment=moment: time.monotonic() >= moment)
+        spool.whdfs.finish(process, status=-signal.SIGKILL if was_killed else 0)
+        kills += was_killed
+        # The span follows the length of a run, so that kills reach its last steps too.
+        span = span * 1.1 if was_killed else time.monotonic() - began
+    spool.run(*args)
+
+    stored = spool.hdfs.tree(spool.output).items()
+    assert not any(is_hidden(path) for path, _ in stored)
+    names = [(path if "--flat" in args else path.partition("/")[2], data) for path, data in stored]
+    assert sorted(names) == sorted(files.items())
+    spool.assert_drained()
