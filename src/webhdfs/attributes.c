@@ -187,13 +187,43 @@ int wh_webhdfs_set_xattr(wh_webhdfs *server, const char *path, const whdfs_xattr
     return wh_call_run(NULL, &call, err);
 }
 
+typedef struct xattr_place {
+    wh_webhdfs *server;
+    const char *path, *name;
+} xattr_place;
+
+/* Asks for all of them, since a missing one gets an error like any other. */
+static int probe_xattr_gone(bool *is_gone, const void *context, whdfs_error *err)
+{
+    const xattr_place *at = context;
+    size_t space = strcspn(at->name, ".");
+    whdfs_xattr *all = NULL;
+    int rc = wh_webhdfs_get_xattrs(&all, at->server, at->path, NULL, err);
+
+    *is_gone = true;
+    for (const whdfs_xattr *xattr = all; xattr && xattr->name; xattr++)
+        if (strncasecmp(xattr->name, at->name, space) == 0 &&
+            strcmp(xattr->name + space, at->name + space) == 0)
+            *is_gone = false;
+    free(all);
+    return rc;
+}
+
 int wh_webhdfs_remove_xattr(wh_webhdfs *server, const char *path, const char *name,
                             whdfs_error *err)
 {
-    wh_call call = {.server = server, .op = WH_OP_REMOVE_XATTR, .path = path};
+    xattr_place at = {server, path, name};
+    wh_call call = {.server = server, .op = WH_OP_REMOVE_XATTR, .path = path, .probe_context = &at};
+    bool was_gone;
     int rc = add_xattr_name(&call, name, err);
 
-    return rc ? rc : wh_call_run(NULL, &call, err);
+    if (rc || wh_call_may_pass(rc = probe_xattr_gone(&was_gone, &at, err))) {
+        wh_buf_free(&call.query);
+        return rc;
+    }
+    if (!rc && !was_gone)
+        call.probe = probe_xattr_gone;
+    return wh_call_run(NULL, &call, err);
 }
 
 int wh_webhdfs_check_access(wh_webhdfs *server, const char *path, unsigned access, whdfs_error *err)

@@ -5,6 +5,7 @@
 #include "webhdfs/storage.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Some servers give a URI. */
 static int read_path(char **out, const char *text, whdfs_error *err)
@@ -17,14 +18,76 @@ static int read_path(char **out, const char *text, whdfs_error *err)
     return (*out = wh_path_fold("/", path)) ? WHDFS_OK : wh_no_memory(err);
 }
 
-static int ask_for_path(char **out, wh_call *call, whdfs_error *err)
-{
-    cJSON *reply;
-    int rc = wh_call_run(&reply, call, err);
+/* A change of snapshots, as the names that it takes away and adds; either may be NULL. */
+typedef struct snapshot_change {
+    wh_webhdfs *server;
+    char *old_path, *new_path;
+    bool had_old, had_new;
+    int64_t old_ms;
+} snapshot_change;
 
-    if (!rc)
-        rc = read_path(out, wh_json_text(reply, "Path"), err);
+static int look(bool *exists, int64_t *ms, wh_webhdfs *server, const char *path, whdfs_error *err)
+{
+    whdfs_status status;
+    int rc = path ? wh_webhdfs_stat(&status, NULL, server, path, err) : WHDFS_ENOENT;
+
+    *exists = !rc;
+    if (ms)
+        *ms = rc ? 0 : status.modified_ms;
+    return rc == WHDFS_ENOENT ? WHDFS_OK : rc;
+}
+
+static int probe_snapshots(bool *is_done, const void *context, whdfs_error *err)
+{
+    const snapshot_change *change = context;
+    bool has_old, has_new;
+    int64_t old_ms;
+    int rc;
+
+    if ((rc = look(&has_old, &old_ms, change->server, change->old_path, err)) ||
+        (rc = look(&has_new, NULL, change->server, change->new_path, err)))
+        return rc;
+    /* Snapshots show no id, so only the time tells of another one under the old name. */
+    if (has_old == change->had_old && old_ms == change->old_ms && has_new == change->had_new)
+        return WHDFS_OK;
+    *is_done = (!change->old_path || (change->had_old && !has_old)) &&
+               (!change->new_path || (!change->had_new && has_new));
+    return *is_done ? WHDFS_OK : WHDFS_EUNCERTAIN;
+}
+
+static int snapshot_path(char **out, const char *dir, const char *name, whdfs_error *err)
+{
+    *out = name ? wh_format("%s/.snapshot/%s", strcmp(dir, "/") == 0 ? "" : dir, name) : NULL;
+    return name && !*out ? wh_no_memory(err) : WHDFS_OK;
+}
+
+/* `out`, unless NULL, is set to the path of the new snapshot. */
+static int change_snapshots(char **out, wh_call call, const char *old_name, const char *new_name,
+                            whdfs_error *err)
+{
+    snapshot_change change = {.server = call.server};
+    cJSON *reply = NULL;
+    int rc;
+
+    if (!(rc = snapshot_path(&change.old_path, call.path, old_name, err)) &&
+        !(rc = snapshot_path(&change.new_path, call.path, new_name, err)) &&
+        !(rc = look(&change.had_old, &change.old_ms, call.server, change.old_path, err)))
+        rc = look(&change.had_new, NULL, call.server, change.new_path, err);
+    if (!rc && (old_name || new_name)) {
+        call.probe = probe_snapshots;
+        call.probe_context = &change;
+    }
+    /* The server words a bad name or a lack of rights better in its answer to the change. */
+    if (!wh_call_may_pass(rc)) {
+        wh_call_text(&call, "oldsnapshotname", new_name ? old_name : NULL);
+        wh_call_text(&call, "snapshotname", new_name ? new_name : old_name);
+        rc = wh_call_run(&reply, &call, err);
+    }
+    if (!rc && out)
+        rc = read_path(out, reply ? wh_json_text(reply, "Path") : change.new_path, err);
     cJSON_Delete(reply);
+    free(change.old_path);
+    free(change.new_path);
     return rc;
 }
 
@@ -33,8 +96,8 @@ int wh_webhdfs_create_snapshot(char **out, wh_webhdfs *server, const char *dir, 
 {
     wh_call call = {.server = server, .op = WH_OP_CREATE_SNAPSHOT, .path = dir};
 
-    wh_call_text(&call, "snapshotname", name);
-    return ask_for_path(out, &call, err);
+    /* To the server, an empty name also asks for one of its own making. */
+    return change_snapshots(out, call, NULL, name && *name ? name : NULL, err);
 }
 
 int wh_webhdfs_rename_snapshot(wh_webhdfs *server, const char *dir, const char *from,
@@ -42,9 +105,7 @@ int wh_webhdfs_rename_snapshot(wh_webhdfs *server, const char *dir, const char *
 {
     wh_call call = {.server = server, .op = WH_OP_RENAME_SNAPSHOT, .path = dir};
 
-    wh_call_text(&call, "oldsnapshotname", from);
-    wh_call_text(&call, "snapshotname", to);
-    return wh_call_run(NULL, &call, err);
+    return change_snapshots(NULL, call, from, to, err);
 }
 
 int wh_webhdfs_delete_snapshot(wh_webhdfs *server, const char *dir, const char *name,
@@ -52,8 +113,7 @@ int wh_webhdfs_delete_snapshot(wh_webhdfs *server, const char *dir, const char *
 {
     wh_call call = {.server = server, .op = WH_OP_DELETE_SNAPSHOT, .path = dir};
 
-    wh_call_text(&call, "snapshotname", name);
-    return wh_call_run(NULL, &call, err);
+    return change_snapshots(NULL, call, name, NULL, err);
 }
 
 int wh_webhdfs_trash_interval(int64_t *minutes, wh_webhdfs *server, whdfs_error *err)
@@ -71,8 +131,14 @@ int wh_webhdfs_trash_interval(int64_t *minutes, wh_webhdfs *server, whdfs_error 
 
 int wh_webhdfs_trash_root(char **out, wh_webhdfs *server, const char *path, whdfs_error *err)
 {
-    return ask_for_path(out, &(wh_call){.server = server, .op = WH_OP_TRASH_ROOT, .path = path},
-                        err);
+    wh_call call = {.server = server, .op = WH_OP_TRASH_ROOT, .path = path};
+    cJSON *reply;
+    int rc = wh_call_run(&reply, &call, err);
+
+    if (!rc)
+        rc = read_path(out, wh_json_text(reply, "Path"), err);
+    cJSON_Delete(reply);
+    return rc;
 }
 
 int wh_webhdfs_trash_roots(wh_strings *out, wh_webhdfs *server, whdfs_error *err)

@@ -86,13 +86,76 @@ def test_snapshots(dfs):
     assert "does not exist" in dfs.fails("-deleteSnapshot d t")
 
 
+@pytest.fixture
+def snapshotted(dfs, mock):
+    """The shell, with a snapshot s and an attribute user.a on its home directory."""
+    dfs.call("ALLOWSNAPSHOT", "")
+    dfs("-createSnapshot . s")
+    dfs("-setfattr -n user.a .")
+    mock.clear_requests()
+    return dfs
+
+
+def kept(dfs):
+    return dfs.hdfs.list(f"{dfs.home}/.snapshot") + dfs("-getfattr -d .")[1:]
+
+
+@pytest.mark.parametrize(("action", "sends"), [(faults.lose_reply, 1), (faults.refuse, 2)])
 @pytest.mark.parametrize(
-    "line", ["-createSnapshot . s", "-deleteSnapshot . s", "-setfattr -x user.a ."]
+    ("line", "op", "said", "left"),
+    [
+        ("-createSnapshot . t", "CREATESNAPSHOT", "/.snapshot/t\n", "s t user.a"),
+        ("-renameSnapshot . s t", "RENAMESNAPSHOT", "Renamed snapshot s to t", "t user.a"),
+        ("-deleteSnapshot . s", "DELETESNAPSHOT", "Deleted snapshot s", "user.a"),
+        ("-setfattr -x USER.a .", "REMOVEXATTR", "", "s"),
+    ],
 )
-def test_a_change_whose_reply_is_lost_is_not_sent_again(dfs, mock, line):
-    mock.fault(faults.lose_reply(), nth=2)
-    assert "may or may not" in dfs.fails(line)
-    assert len(mock.requests()) == 2
+def test_a_change_is_sent_again_only_if_it_was_not_made(
+    snapshotted, mock, line, op, said, left, action, sends
+):
+    mock.fault(action(), op=op)
+    assert said in snapshotted.run(line).out
+    assert len(mock.requests(op=op)) == sends
+    assert kept(snapshotted) == left.split()
+
+
+@pytest.mark.parametrize(
+    ("line", "op", "message"),
+    [
+        ("-createSnapshot . s", "CREATESNAPSHOT", "already a snapshot"),
+        ("-renameSnapshot . none s", "RENAMESNAPSHOT", "does not exist"),
+        ("-deleteSnapshot . none", "DELETESNAPSHOT", "does not exist"),
+        ("-setfattr -x user.none .", "REMOVEXATTR", "may or may not"),
+    ],
+)
+def test_a_lost_refusal_is_no_success(snapshotted, mock, line, op, message):
+    mock.fault(faults.lose_reply(), op=op)
+    assert message in snapshotted.fails(line)
+    assert kept(snapshotted) == ["s", "user.a"]
+
+
+def test_a_snapshot_with_no_name_is_not_taken_twice(snapshotted, mock):
+    mock.fault(faults.lose_reply(), op="CREATESNAPSHOT")
+    assert "may or may not" in snapshotted.fails("-createSnapshot .")
+    assert len(mock.requests(op="CREATESNAPSHOT")) == 1
+
+
+def test_a_new_snapshot_under_the_old_name_is_not_deleted(snapshotted, mock):
+    def take_another(_request):
+        snapshotted.call("CREATESNAPSHOT", "", snapshotname="s")
+
+    mock.fault(faults.lose_reply(), faults.after(take_another), op="DELETESNAPSHOT")
+    assert "may or may not" in snapshotted.fails("-deleteSnapshot . s")
+    assert kept(snapshotted) == ["s", "user.a"]
+
+
+def test_setting_a_value_survives_a_lost_reply(dfs, mock):
+    lost = [mock.fault(faults.lose_reply(), op=op) for op in ("MODIFYACLENTRIES", "SETXATTR")]
+    dfs("-setfacl -m user:ann:r-- .")
+    dfs("-setfattr -n user.a -v 1 .")
+    assert [fault.fired for fault in lost] == [1, 1]
+    assert "user:ann:r--" in dfs("-getfacl .")
+    assert dfs("-getfattr -d .")[1:] == ['user.a="1"']
 
 
 def test_an_acl_is_completed_from_the_mode(dfs, mock):
