@@ -241,3 +241,15 @@ def test_a_failed_getmerge_leaves_the_old_file(dfs, mock, tmp_path):
     mock.fault(faults.exception("AccessControlException", "denied"), op="OPEN", path="*/b")
     assert dfs.fails("-getmerge a b merged") == "getmerge: denied"
     assert local_tree(tmp_path) == {"merged": b"old"}
+
+
+def test_a_space_in_a_local_name_may_be_written_as_for_hadoop(dfs, tmp_path):
+    make_local(tmp_path, {"a b c": b"1", "d e/old": b"2", "x y": b"3", "x%20y": b"4"})
+    dfs("-put a%20b%20c x%20y .")
+    assert dfs.tree() == {"a b c": b"1", "x%20y": b"4"}
+    dfs("-get x%20y d%20e")
+    dfs("-get x%20y d%20e/new")
+    dfs("-get -f x%20y a%20b%20c")
+    assert local_tree(tmp_path / "d e") == {"old": b"2", "x%20y": b"4", "new": b"4"}
+    assert [(tmp_path / name).read_bytes() for name in ("a b c", "a%20b%20c")] == [b"1", b"4"]
+    assert dfs.fails("-put no%20ne .") == "put: `no%20ne': No such file or directory"

@@ -30,6 +30,41 @@ static bool look_up_tidied(dfs_item *item, dfs *sh)
     return ok;
 }
 
+static bool has_parent(dfs *sh, const dfs_item *item)
+{
+    dfs_item parent;
+    bool found = dfs_item_parent(&parent, sh, item) && parent.status;
+
+    dfs_item_free(&parent);
+    return found;
+}
+
+/* Hadoop takes a space in a local name only as %20, so scripts write that. */
+static bool try_spaces(dfs_item *item, dfs *sh, bool is_destination)
+{
+    dfs_item spaced = {0};
+    char *name;
+    bool ok, fits;
+
+    if (item->status || !strstr(item->shown, "%20"))
+        return true;
+    if (!(name = strdup(item->shown)))
+        return dfs_no_memory(sh);
+    for (char *at = name; (at = strstr(at, "%20")); *at++ = ' ')
+        memmove(at + 1, at + 3, strlen(at + 3) + 1);
+    ok = dfs_item_as_typed(&spaced, sh, name, DFS_LOCAL) && dfs_item_look_up(&spaced, sh);
+    if (spaced.status) /* a guess must not choose a file to replace */
+        fits = !is_destination || dfs_is_directory(&spaced);
+    else
+        fits = ok && is_destination && !has_parent(sh, item) && has_parent(sh, &spaced);
+    dfs_item_free(fits ? item : &spaced);
+    if (fits)
+        *item = spaced;
+    free(name);
+    return ok;
+}
+
+/* A visitor with no action stands for a destination. */
 static bool expand(dfs_operand *out, dfs *sh, const char *word, const dfs_visitor *visitor)
 {
     int rc;
@@ -38,7 +73,8 @@ static bool expand(dfs_operand *out, dfs *sh, const char *word, const dfs_visito
     if (!dfs_item_as_typed(&out->item, sh, word, visitor->syntax))
         return false;
     if (visitor->syntax != DFS_PATTERN)
-        return dfs_item_look_up(&out->item, sh);
+        return dfs_item_look_up(&out->item, sh) &&
+               (visitor->syntax != DFS_LOCAL || try_spaces(&out->item, sh, !visitor->each));
     if (!is_pattern(word))
         return look_up_tidied(&out->item, sh);
     rc = whdfs_glob(&out->matches, sh->client, word, &sh->error);
