@@ -6,6 +6,9 @@ import uuid
 import pytest
 
 from mock_namenode import faults
+from support import sweep
+from support.servers import ZONE
+from support.shell import ME
 
 TRASH_ON = "-D fs.trash.interval=60"
 
@@ -151,3 +154,34 @@ def test_expunge_keeps_what_the_servers_interval_keeps(owner, mock):
     owner("-expunge")
     owner("-expunge")
     assert list(owner.tree().values()) == [b"1"]
+
+
+def test_an_encryption_zone_has_its_own_trash(owner, hdfs, zone):
+    hdfs.call("SETPERMISSION", zone, permission="777")
+    trash = hdfs.mkdir(f"{ZONE}/.Trash", permission="1777") + f"/{owner.user}"
+    owner.hdfs.write(f"{zone}/f", b"1")
+    owner.run(f"{TRASH_ON} -rm {zone}/f")
+    assert hdfs.tree(trash) == {f"Current{zone}/f": b"1"}
+    hdfs.delete(trash)
+
+
+def test_the_superuser_expunges_the_trash_of_a_zone(dfs, hdfs, zone):
+    dfs.run(f"{TRASH_ON} -rm {hdfs.write(f'{zone}/f', b'1')}")
+    assert hdfs.exists(f"{ZONE}/.Trash/{ME}/Current{zone}/f")
+    dfs("-expunge -immediate")
+    assert hdfs.list(f"{ZONE}/.Trash/{ME}") == []
+
+
+@pytest.mark.parametrize("fault", ["refused", "reply lost", "502 after applying"])
+def test_the_trash_with_a_fault_at_every_request(owner, mock, fault):
+    for _ in sweep.each_request(mock, fault):
+        owner.make({"f": b"new", f".Trash/Current{owner.home}/f": b"old"})
+        owner.run(f"{TRASH_ON} -rm f")
+        assert sorted(owner.tree().values()) == sorted(in_trash(owner).values()) == [b"new", b"old"]
+        owner.hdfs.delete(f"{owner.home}/.Trash")
+    for _ in sweep.each_request(mock, fault):
+        owner.make({".Trash/Current/f": b"new", ".Trash/200101000000/f": b"old"})
+        owner(f"{TRASH_ON} -expunge")
+        ((name, data),) = owner.tree().items()
+        assert (re.sub(r"\d{12}", "T", name), data) == (".Trash/T/f", b"new")
+        owner.hdfs.delete(f"{owner.home}/.Trash")
