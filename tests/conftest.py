@@ -98,3 +98,11 @@ def java(tmp_path):
     env = {name: os.environ.get(name) for name in ("LAB_DIR", "HOME", "XDG_CACHE_HOME")}
     with closing(Program([LAB_SCRIPT, "dfs"], env, tmp_path)) as program:
         yield program
+
+
+@pytest.fixture
+def closed_pipe():
+    reader, writer = os.pipe()
+    os.close(reader)
+    yield writer
+    os.close(writer)

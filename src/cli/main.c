@@ -70,14 +70,13 @@ static int help(cli *run, int argc, char **argv)
     }
     if (strcmp(argv[0], "settings") == 0)
         return cli_print_settings(run, argc - 1, argv + 1);
-    if (strcmp(argv[0], "help") == 0 || *argv[0] == '-')
+    if (strcmp(argv[0], "help") == 0 || strcmp(argv[0], "version") == 0 || *argv[0] == '-')
         return help(run, 0, NULL);
     if (cli_dfs_has_command(argv[0]))
         return cli_dfs(run, 2, (char *[]){"-help", argv[0], NULL});
-    if (strcmp(argv[0], "upload") == 0 || strcmp(argv[0], "write") == 0 ||
-        strcmp(argv[0], "read") == 0)
-        return run_command(run, 2, (char *[]){argv[0], "--help", NULL});
-    return run_command(run, 2, (char *[]){argv[0], "-help", NULL});
+    if (strcmp(argv[0], "dfs") == 0 || strcmp(argv[0], "fs") == 0)
+        return cli_dfs(run, 1, (char *[]){"-help", NULL});
+    return run_command(run, 2, (char *[]){argv[0], "--help", NULL});
 }
 
 static int version(cli *run, int argc, char **argv)
@@ -94,7 +93,8 @@ static int dispatch(cli *run, int argc, char **argv)
     whdfs_error err;
 
     for (int used = 1; argc > 0 && used; argc -= used, argv += used) {
-        if (cli_take_generic(&used, run, argc, argv, &err)) {
+        used = strcmp(argv[0], "--debug") == 0; /* it traces Hadoop's launcher script */
+        if (!used && cli_take_generic(&used, run, argc, argv, &err)) {
             cli_fail(run, &err);
             return misuse;
         }
@@ -126,7 +126,8 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN);
     setvbuf(stderr, NULL, _IOLBF, 0);
     status = dispatch(&run, argc - 1, argv + 1);
-    if (fflush(stdout) && errno != EPIPE && status == CLI_SUCCESS) {
+    /* A write that failed earlier may have left nothing to flush. */
+    if ((fflush(stdout) || ferror(stdout)) && errno != EPIPE && status == CLI_SUCCESS) {
         cli_warn(&run, "%s: cannot write the output: %s", run.program, strerror(errno));
         status = CLI_FAILURE;
     }

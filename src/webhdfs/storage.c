@@ -50,10 +50,14 @@ int wh_webhdfs_capacity(whdfs_capacity *out, wh_webhdfs *server, const char *pat
 int wh_webhdfs_in_safe_mode(bool *out, wh_webhdfs *server, whdfs_error *err)
 {
     /* A change of nothing. The NameNode looks at safe mode before it looks at permissions. */
-    int rc = wh_webhdfs_set_times(server, "/", -1, -1, err);
+    whdfs_error error;
+    int rc = wh_webhdfs_set_times(server, "/", -1, -1, &error);
 
     *out = rc == WHDFS_ESAFEMODE;
-    return rc == WHDFS_ESAFEMODE || rc == WHDFS_EACCES ? WHDFS_OK : rc;
+    /* Any other refusal of the user comes before that look. */
+    if (*out || (rc == WHDFS_EACCES && strstr(error.message, "Permission denied")))
+        return WHDFS_OK;
+    return wh_pass(err, rc, &error);
 }
 
 const char *whdfs_storage_type_name(int type)

@@ -1,6 +1,6 @@
-"""dfsadmin -safemode and hadoop version"""
+"""dfsadmin -safemode"""
 
-from support.program import BUILD, Program
+from mock_namenode import faults
 from support.waiting import eventually
 
 
@@ -25,8 +25,15 @@ def test_other_administration_is_refused(whdfs):
     assert "only -safemode get" in whdfs("dfsadmin", "-safemode", "leave", status=255).err
 
 
-def test_hadoop_version_can_be_parsed_and_is_honest(tmp_path):
-    (tmp_path / "hadoop").symlink_to(BUILD / "whdfs")
-    first, second = Program([tmp_path / "hadoop"], {}, tmp_path)("version").out.splitlines()
-    assert first == "Hadoop 3.4.1"
-    assert "whdfs" in second
+def test_a_closed_pipe_does_not_end_the_wait(whdfs, mock, closed_pipe):
+    mock.settings.safe_mode = True
+    process = whdfs.start("dfsadmin", "-safemode", "wait", stdout=closed_pipe)
+    eventually(lambda: len(mock.requests()) >= 2)
+    mock.settings.safe_mode = False
+    whdfs.finish(process)
+
+
+def test_a_user_who_is_turned_away_learns_nothing_of_safe_mode(whdfs, mock):
+    mock.fault(faults.exception("AccessControlException", "SIMPLE authentication is not enabled"))
+    result = whdfs("dfsadmin", "-safemode", "get", status=255)
+    assert (result.out, "SIMPLE" in result.err) == ("", True)

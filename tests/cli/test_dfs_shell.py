@@ -145,14 +145,6 @@ def test_help_needs_no_cluster_and_the_manual_has_every_command(whdfs):
     assert whdfs("dfs", "-usage", "mv").out.endswith(" -mv PATH... DEST\n")
 
 
-@pytest.fixture
-def closed_pipe():
-    reader, writer = os.pipe()
-    os.close(reader)
-    yield writer
-    os.close(writer)
-
-
 @pytest.mark.parametrize("line", ["-cat f", "-text f", "-ls -R", "-tail -f f", "-du"])
 def test_a_closed_pipe_ends_the_command_quietly(dfs, whdfs, closed_pipe, line):
     dfs.make({"f": b"x" * 300_000})

@@ -30,7 +30,9 @@ static void administer(dfs *sh)
     bool safe_mode = sh->count == 2 && strcmp(sh->words[0], "-safemode") == 0;
     bool wait = safe_mode && strcasecmp(sh->words[1], "wait") == 0;
 
-    if (!wait && (!safe_mode || strcasecmp(sh->words[1], "get") != 0))
+    if (sh->count && strcmp(sh->words[0], "-help") == 0)
+        dfs_print_help(sh, sh->command);
+    else if (!wait && (!safe_mode || strcasecmp(sh->words[1], "get") != 0))
         dfs_report_failure(sh, "whdfs has only -safemode get and -safemode wait; the rest needs "
                                "Hadoop's own client");
     else if (dfs_connect(sh))
@@ -44,7 +46,7 @@ int cli_dfsadmin(cli *run, int argc, char **argv)
     static const dfs_command command = {.name = "dfsadmin",
                                         .run = administer,
                                         .max_operands = DFS_MANY,
-                                        .traits = DFS_DASH_OPERANDS | DFS_OFFLINE,
+                                        .traits = DFS_DASH_OPERANDS | DFS_OFFLINE | DFS_NARRATES,
                                         .usage = "-safemode get|wait",
                                         .help = "Tell whether the NameNode is in safe mode, or "
                                                 "wait until it is not."};
