@@ -84,7 +84,7 @@ static int resolve_doubt(commit *c, int rc, const char *source)
     return found == WHDFS_ENOENT ? WHDFS_OK : wh_pass(&c->error, found, &failure);
 }
 
-static int open_draft(commit *c, wh_draft *draft, int64_t length, uint64_t flags)
+static int open_draft(commit *c, int64_t length, uint64_t flags)
 {
     wh_draft_plan plan = {
         .fs = c->fs,
@@ -94,23 +94,24 @@ static int open_draft(commit *c, wh_draft *draft, int64_t length, uint64_t flags
         .options = {.block_size = c->segment->series->layout.block_size,
                     .flags = flags | WHDFS_MAKE_PARENTS},
     };
+    /* Nobody else would sweep the last attempt. */
+    int rc = wh_draft_discard(&c->draft, &c->error);
 
-    wh_draft_close(draft);
-    return wh_draft_open(draft, &plan, &c->error);
+    return rc ? rc : wh_draft_open(&c->draft, &plan, &c->error);
 }
 
-static int end_draft(commit *c, wh_draft *draft, const char *data, size_t size)
+static int end_draft(commit *c, const char *data, size_t size)
 {
-    int rc = wh_draft_write(draft, data, size, &c->error);
+    int rc = wh_draft_write(&c->draft, data, size, &c->error);
 
-    return rc ? rc : wh_draft_finish(draft, &c->error);
+    return rc ? rc : wh_draft_finish(&c->draft, &c->error);
 }
 
 static int draft_new_bytes(commit *c)
 {
-    int rc = open_draft(c, &c->draft, (int64_t)c->size, 0);
+    int rc = open_draft(c, (int64_t)c->size, 0);
 
-    return rc ? rc : end_draft(c, &c->draft, c->data, c->size);
+    return rc ? rc : end_draft(c, c->data, c->size);
 }
 
 static int copy_old_bytes(commit *c, const whdfs_status *status)
@@ -144,12 +145,12 @@ static int draft_replacement(commit *c)
     int rc;
 
     if ((rc = wh_fs_stat(&status, c->fs, c->segment->path, &c->error)) ||
-        (rc = open_draft(c, &c->draft, c->segment->length + (int64_t)c->size, WHDFS_OVERWRITE)))
+        (rc = open_draft(c, c->segment->length + (int64_t)c->size, WHDFS_OVERWRITE)))
         return rc;
     /* An abandoned file may be unreadable until somebody starts the recovery of its lease. */
     if ((rc = copy_old_bytes(c, &status)) == WHDFS_EIO)
         wh_webhdfs_await_close(c->fs->server, c->segment->path, NULL);
-    return rc ? rc : end_draft(c, &c->draft, c->data, c->size);
+    return rc ? rc : end_draft(c, c->data, c->size);
 }
 
 static int publish_draft(commit *c)
@@ -217,14 +218,11 @@ static int append_once(commit *c, const char *path, const char *data, size_t siz
 static int test_growth(commit *c)
 {
     wh_series *series = c->segment->series;
-    wh_draft scratch = {0};
     bool is_sent;
     int rc;
 
-    if (!(rc = open_draft(c, &scratch, 1, WHDFS_NO_VERIFY)) &&
-        !(rc = end_draft(c, &scratch, "a", 1)))
-        rc = append_once(c, scratch.path, "b", 1, &is_sent);
-    wh_draft_close(&scratch);
+    if (!(rc = open_draft(c, 1, WHDFS_NO_VERIFY)) && !(rc = end_draft(c, "a", 1)))
+        rc = append_once(c, c->draft.path, "b", 1, &is_sent);
     if (rc && rc != WHDFS_ENOTSUP)
         return rc;
     series->tested_growth = rc ? WH_GROWTH_BY_CONCAT : WH_GROWTH_BY_APPEND;

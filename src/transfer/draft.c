@@ -137,12 +137,24 @@ int wh_draft_publish(wh_draft *draft, whdfs_error *err)
     return !plan->fs->server && flags & WHDFS_SYNC ? wh_os_sync_parent(plan->target, err) : rc;
 }
 
-void wh_draft_close(wh_draft *draft)
+int wh_draft_discard(wh_draft *draft, whdfs_error *err)
 {
+    int rc = WHDFS_OK;
+
     close_flow(draft);
     /* In place, the name may be another's: a refusal to overwrite can get lost on its way. */
     if (draft->path && !(draft->plan.options.flags & WHDFS_IN_PLACE))
-        draft->plan.fs->ops->remove(draft->plan.fs, draft->path, WH_DELETE_OWN, NULL);
+        rc = draft->plan.fs->ops->remove(draft->plan.fs, draft->path, WH_DELETE_OWN, err);
+    if (rc && rc != WHDFS_ENOENT)
+        return rc;
+    free(draft->path);
+    draft->path = NULL;
+    return WHDFS_OK;
+}
+
+void wh_draft_close(wh_draft *draft)
+{
+    wh_draft_discard(draft, NULL);
     free(draft->path);
     draft->path = NULL;
 }

@@ -48,7 +48,9 @@ int wh_draft_write(wh_draft *draft, const void *data, size_t size, whdfs_error *
 int wh_draft_finish(wh_draft *draft, whdfs_error *err);
 /* May be called again after a failure. */
 int wh_draft_publish(wh_draft *draft, whdfs_error *err);
-/* Removes the file unless it was published. */
+/* Removes the file unless it was published. May be called again after a failure. */
+int wh_draft_discard(wh_draft *draft, whdfs_error *err);
+/* The same, but gives up after a failure. */
 void wh_draft_close(wh_draft *draft);
 
 /* Whether a new draft might succeed where one failed with this code. */

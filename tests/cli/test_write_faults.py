@@ -157,3 +157,12 @@ def test_a_consumer_may_take_the_directory_with_the_draft(whdfs, mock, hdfs, roo
     whdfs("write", "--lines", f"{root}/in", stdin="one\n")
 
     assert (stored(hdfs, f"{root}/in"), stored(hdfs, f"{root}/taken")) == (b"one\n", b"")
+
+
+def test_a_draft_that_an_outage_broke_is_removed_afterwards(whdfs, mock, hdfs, root):
+    outage = faults.before(lambda _: mock.fault(faults.refuse(), times=40))
+    mock.fault(outage, faults.cut_request(2), role="datanode", op="CREATE")
+
+    whdfs("write", "-D", "whdfs.retry.max-delay=1ms", "--lines", root, stdin="one\n")
+
+    assert list(hdfs.tree(root).values()) == [b"one\n"]
