@@ -99,6 +99,15 @@ def test_another_hosts_batch_under_the_same_stamp_is_left_alone(spool, theirs):
     assert spool.visible() == under(STAMP, theirs) | under(NEXT, FILES)
 
 
+def test_a_file_under_the_same_stamp_is_left_alone(spool, hdfs):
+    spool.leave_task(FILES)
+    hdfs.write(f"{spool.output}/{STAMP}", b"1")
+
+    spool.run()
+
+    assert spool.visible() == {STAMP: b"1"} | under(NEXT, FILES)
+
+
 def test_a_list_a_second_later_than_its_task(spool):
     spool.leave_task(FILES, listed=NEXT)
     store(spool, {"short": b"abc"}, NEXT)

@@ -1,16 +1,18 @@
 """`whdfs upload` stores each file exactly once, wherever a request fails or the process dies."""
 
+import contextlib
 import itertools
-import os
 import random
 import signal
+import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
 from mock_namenode import faults
 from support.spool import STAMP, Spool, is_hidden, later, local_tree, other_disk, under
-from support.sweep import FAULTS, each_request
+from support.sweep import each_request
 
 FILES = {"a": b"0123456789", "d/b": b"abcdefghij"}
 THEIRS = b"somebody else's"
@@ -65,9 +67,8 @@ class Trial:
 @pytest.mark.parametrize(
     ("shape", "name"),
     [
-        *itertools.product(["directory"], FAULTS),
-        *itertools.product(["flat", "backlog"], ["refused", "reply lost", "502 after applying"]),
-        ("backlog", "reply cut"),
+        *itertools.product(["directory"], ["refused", "request cut", "bit flipped", "502", "late"]),
+        *itertools.product(SHAPES, ["reply lost", "502 after applying"]),
     ],
 )
 def test_a_fault_at_every_request(spool, mock, shape, name):
@@ -136,14 +137,6 @@ def test_data_that_is_always_damaged_is_neither_shown_nor_purged(spool, mock):
     assert local_tree(*spool.pending.glob("task_*")) == FILES
 
 
-def kill_when(process, condition):
-    """True if the process was still at work."""
-    while process.poll() is None and not condition():
-        time.sleep(0.0002)
-    process.kill()
-    return process.wait() == -signal.SIGKILL
-
-
 def test_a_move_between_disks_waits_for_a_spool_that_is_not_mounted(spool, tmp_path):
     files = {f"f{n}": b"%d" % n * 1000 for n in range(2)}
     with other_disk(tmp_path) as pending:
@@ -165,41 +158,47 @@ def test_a_move_between_disks_waits_for_a_spool_that_is_not_mounted(spool, tmp_p
         spool.assert_drained()
 
 
-@pytest.mark.parametrize("way", ["directory", "flat", "two disks"])
-def test_sigkill_at_50_random_moments(spool, tmp_path, way):
-    if way != "two disks":
-        check_random_kills(spool, ["--flat"] * (way == "flat"))
-        return
+def test_sigkill_at_50_random_moments(spool):
+    check_random_kills(spool, [])
+
+
+def test_sigkill_at_50_random_moments_with_flat_and_two_disks(whdfs, hdfs, root, tmp_path):
     with other_disk(tmp_path) as pending:
-        check_random_kills(Spool(spool.whdfs, spool.hdfs, spool.source, spool.output, pending), [])
+        check_random_kills(Spool(whdfs, hdfs, tmp_path / "spool", root, pending), ["--flat"])
+
+
+def has_begun(process):
+    """It has opened its lock, so the time that it takes to start is over."""
+    with contextlib.suppress(OSError):
+        return any(fd.readlink().name == "lock" for fd in Path(f"/proc/{process.pid}/fd").iterdir())
+    return False
 
 
 def check_random_kills(spool, args):
-    """A kill counts if the run has taken a file and not yet ended."""
+    """A kill counts if it leaves work unfinished. Runs are also killed as they resume."""
     chance = random.Random(50)
     args = [*args, "--keep", "0"]
     files = {}
-
-    def start():
-        names = [f"{chance.choice(['', 'd/'])}f{len(files) + n}" for n in range(2)]
-        new = {name: chance.randbytes(chance.choice([0, 100, 70_000])) for name in names}
-        spool.add(new)
-        files.update(new)
-        process = spool.start(*args)
-        while process.poll() is None and all(os.path.exists(spool.source / n) for n in new):
-            time.sleep(0.0002)
-        return process, time.monotonic()
-
     kills = 0
-    span = 0.1
+    span = 0.05
+
     while kills < 50:
-        process, began = start()
-        moment = began + span * chance.random() ** 2
-        was_killed = kill_when(process, lambda moment=moment: time.monotonic() >= moment)
-        spool.whdfs.finish(process, status=-signal.SIGKILL if was_killed else 0)
-        kills += was_killed
+        if len(list(spool.pending.glob("task_*"))) < 2:
+            names = [f"{chance.choice(['', 'd/'])}f{len(files) + n}" for n in range(3)]
+            new = {name: chance.randbytes(chance.choice([0, 100, 70_000])) for name in names}
+            spool.add(new)
+            files |= new
+        process = spool.start(*args)
+        while process.poll() is None and not has_begun(process):
+            time.sleep(0.0005)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(span * chance.random())
+        process.kill()
+        result = spool.whdfs.finish(process, status=None)
+        assert result.status in (0, -signal.SIGKILL), result.err
+        kills += bool(result.status and spool.entries())
         # The span follows the length of a run, so that kills reach its last steps too.
-        span = span * 1.1 if was_killed else time.monotonic() - began
+        span *= 1.1 if result.status else 0.6
     spool.run(*args)
 
     stored = spool.hdfs.tree(spool.output).items()

@@ -51,15 +51,18 @@ static bool is_our_work(const wh_files *found, const wh_files *files, const outc
 static int resume_inherited(wh_stage *stage, filling *fill, whdfs_error *err)
 {
     wh_journal *journal = &stage->batch->journal;
+    whdfs_status status;
     wh_files found;
     int rc;
 
     if (!(fill->begun_dir = wh_path_join(stage->parent, wh_stamp_format(stage->stamp).text)))
         return wh_no_memory(err);
-    if ((rc = wh_stage_list(&found, stage, fill->begun_dir, err)) == WHDFS_ENOENT)
-        rc = WHDFS_OK;
-    else if (!rc && !(rc = wh_stage_each(stage, &journal->files, look_in_destination, fill, err)) &&
-             is_our_work(&found, &journal->files, fill->outcomes))
+    if ((rc = wh_fs_stat(&status, stage->fs, fill->begun_dir, err)) ||
+        status.type != WHDFS_DIRECTORY)
+        return rc == WHDFS_ENOENT ? WHDFS_OK : rc;
+    if (!(rc = wh_stage_list(&found, stage, fill->begun_dir, err)) &&
+        !(rc = wh_stage_each(stage, &journal->files, look_in_destination, fill, err)) &&
+        is_our_work(&found, &journal->files, fill->outcomes))
         journal->placing = WH_PLACE_INTO_STAMP;
     wh_files_free(&found);
     return rc;

@@ -7,20 +7,11 @@
 
 static const wh_state_format format = {"upload", 1};
 
-static char **text_field(wh_journal *journal, const char *key)
+static int take_text(char **field, const char *text, whdfs_error *err)
 {
-    const struct {
-        const char *key;
-        char **field;
-    } fields[] = {{"source", &journal->source},
-                  {"match", &journal->match},
-                  {"parent", &journal->parent},
-                  {"id", &journal->id}};
-
-    for (size_t i = 0; i < WH_COUNT(fields); i++)
-        if (strcmp(key, fields[i].key) == 0)
-            return fields[i].field;
-    return NULL;
+    if (*field)
+        return WHDFS_END;
+    return (*field = strdup(text)) ? WHDFS_OK : wh_no_memory(err);
 }
 
 /* Names are joined to directories that are then emptied. */
@@ -32,10 +23,15 @@ static bool stays_inside(const char *name)
 static int take_row(const wh_state_row *row, void *context, whdfs_error *err)
 {
     wh_journal *journal = context;
-    char **field = text_field(journal, row->key);
 
-    if (field && !*field)
-        return (*field = strdup(row->text)) ? WHDFS_OK : wh_no_memory(err);
+    if (strcmp(row->key, "source") == 0)
+        return take_text(&journal->source, row->text, err);
+    if (strcmp(row->key, "match") == 0)
+        return take_text(&journal->match, row->text, err);
+    if (strcmp(row->key, "parent") == 0)
+        return take_text(&journal->parent, row->text, err);
+    if (strcmp(row->key, "id") == 0)
+        return take_text(&journal->id, row->text, err);
     if (strcmp(row->key, "file") == 0 && stays_inside(row->text))
         return wh_files_add(&journal->files, row->text, row->first, row->second, err);
     if (strcmp(row->key, "phase") == 0 && row->first >= WH_PHASE_CLAIMED &&
