@@ -27,7 +27,7 @@ typedef struct whdfs_trace {
 typedef struct whdfs_client_options {
     size_t size;
     const whdfs_config *config; /* copied; default: whdfs_config_load(NULL) */
-    const char *user;           /* default: HADOOP_USER_NAME, else the system account */
+    const char *user;           /* default: as Hadoop finds it; see docs/configuration.md */
     /* Runs on whichever thread made the request, on several at once. */
     void (*on_request)(const whdfs_trace *trace, void *context);
     void *context;

@@ -4,11 +4,18 @@
 
 #include <whdfs/files.h>
 
+enum {
+    WHDFS_OVERWRITE = 1 << 0,
+    WHDFS_MAKE_PARENTS = 1 << 1,
+    WHDFS_NO_VERIFY = 1 << 2,
+    WHDFS_SYNC = 1 << 3,    /* have the server force each block to disk */
+    WHDFS_IN_PLACE = 1 << 4 /* no hidden name: readers can see the file half written */
+};
+
 /* Sequential reads share one request, which is resumed if it breaks. */
 typedef struct whdfs_input whdfs_input;
 
-enum { WHDFS_OPEN_NO_VERIFY = 1 << 0 };
-
+/* The one flag is WHDFS_NO_VERIFY. */
 WHDFS_API int whdfs_open(whdfs_input **out, whdfs_client *client, const char *path, unsigned flags,
                          whdfs_error *err);
 
@@ -38,14 +45,6 @@ WHDFS_API void whdfs_input_close(whdfs_input *input);
 
 /* Nothing written is promised until whdfs_output_close succeeds. */
 typedef struct whdfs_output whdfs_output;
-
-enum {
-    WHDFS_OVERWRITE = 1 << 0,
-    WHDFS_MAKE_PARENTS = 1 << 1,
-    WHDFS_NO_VERIFY = 1 << 2,
-    WHDFS_SYNC = 1 << 3,    /* have the server force each block to disk */
-    WHDFS_IN_PLACE = 1 << 4 /* no hidden name: readers can see the file half written */
-};
 
 typedef struct whdfs_create_options {
     size_t size;

@@ -19,6 +19,11 @@ class Call:
         self.settings = fs.settings
         self.path = request.path.removesuffix("/") or "/"
         self.user = fs.user(self.matching("user.name", _USER_NAME) or "dr.who")
+        if other := self.matching("doas", _USER_NAME):
+            if self.user.name != self.settings.superuser:
+                message = f"User: {self.user.name} is not allowed to impersonate {other}"
+                raise RemoteError("AuthorizationException", message)
+            self.user = fs.user(other)
 
     def resolve(self, intent: Intent = "read", path: str | None = None) -> Place:
         return self.fs.resolve(self.user, path or self.path, intent)

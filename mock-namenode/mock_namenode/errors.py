@@ -27,6 +27,7 @@ _PACKAGES = {
         "StandbyException",
     ),
     "org.apache.hadoop.security": ("AccessControlException",),
+    "org.apache.hadoop.security.authorize": ("AuthorizationException",),
 }
 _PACKAGE_OF = {name: package for package, names in _PACKAGES.items() for name in names}
 _OTHER_PACKAGE = "org.apache.hadoop.hdfs.protocol"

@@ -107,14 +107,26 @@ static bool keep_name(char **user)
     return *user != NULL;
 }
 
+static int find_name(char **out, const char *variable, whdfs_error *err)
+{
+    int rc = copy_if_any(out, getenv(variable), err);
+
+    if (!rc && !keep_name(out) && !(rc = wh_system_property(out, variable, err)))
+        keep_name(out);
+    return rc;
+}
+
+int wh_config_proxy_user(char **out, whdfs_error *err)
+{
+    return find_name(out, "HADOOP_PROXY_USER", err);
+}
+
 int wh_config_user(char **out, const whdfs_config *config, whdfs_error *err)
 {
-    int rc;
+    int rc = find_name(out, "HADOOP_USER_NAME", err);
 
     (void)config; /* under simple authentication, no key has a say */
-    if ((rc = copy_if_any(out, getenv("HADOOP_USER_NAME"), err)) || keep_name(out))
-        return rc;
-    if ((rc = wh_system_property(out, "HADOOP_USER_NAME", err)) || keep_name(out))
+    if (rc || *out)
         return rc;
     if ((rc = read_account(out, false, err)) || keep_name(out))
         return rc;

@@ -16,11 +16,12 @@ static int adopt_options(whdfs_client *client, const char *uri, const whdfs_clie
                              : whdfs_config_load(&client->config, NULL, err);
 
     if (rc || (rc = wh_settings_read(&client->settings, client->config, err)) ||
-        (!options->user && (rc = wh_config_user(&client->user, client->config, err))))
+        (!options->user && ((rc = wh_config_user(&client->user, client->config, err)) ||
+                            (rc = wh_config_proxy_user(&client->proxy_user, err)))))
         return rc;
     if ((options->user && !(client->user = strdup(options->user))) ||
         (uri && !(client->default_cluster = strdup(uri))) ||
-        !(client->home = wh_path_fold(client->settings.home_prefix, client->user)))
+        !(client->home = wh_path_fold(client->settings.home_prefix, whdfs_client_user(client))))
         return wh_no_memory(err);
     return WHDFS_OK;
 }
@@ -73,6 +74,7 @@ void whdfs_disconnect(whdfs_client *client)
     whdfs_config_free(client->config);
     free(client->default_cluster);
     free(client->user);
+    free(client->proxy_user);
     free(client->home);
     free(client);
 }
@@ -94,7 +96,7 @@ const whdfs_config *whdfs_client_config(const whdfs_client *client)
 
 const char *whdfs_client_user(const whdfs_client *client)
 {
-    return client->user;
+    return client->proxy_user ? client->proxy_user : client->user;
 }
 
 static int attach_server(wh_fs *fs, whdfs_error *err)
@@ -111,6 +113,7 @@ static int attach_server(wh_fs *fs, whdfs_error *err)
     fs->server->http = client->http;
     fs->server->endpoints = &fs->cluster.endpoints;
     fs->server->user = client->user;
+    fs->server->proxy_user = client->proxy_user;
     fs->server->retry = &client->retry;
     fs->server->give_up_ms = timeout ? wh_deadline(timeout, timeout) : WHDFS_FOREVER;
     fs->server->lease_timeout_ms = client->settings.lease_timeout_ms;

@@ -50,6 +50,7 @@ struct whdfs_client {
     wh_settings settings;
     char *default_cluster; /* NULL for fs.defaultFS */
     char *user;
+    char *proxy_user; /* whom `user` acts as, or NULL */
     char *home;
     atomic_bool canceled;
     wh_retry_policy retry;

@@ -21,7 +21,7 @@ int whdfs_open(whdfs_input **out, whdfs_client *client, const char *path, unsign
     *out = NULL;
     if (!input)
         return wh_no_memory(err);
-    if (!(rc = wh_check_flags(flags, WHDFS_OPEN_NO_VERIFY, err)) &&
+    if (!(rc = wh_check_flags(flags, WHDFS_NO_VERIFY, err)) &&
         !(rc = wh_place_find(&input->place, client, path, err)) &&
         !(rc = wh_place_stat(&input->status, &input->place, path, err)) &&
         input->status->type == WHDFS_DIRECTORY)
@@ -32,7 +32,7 @@ int whdfs_open(whdfs_input **out, whdfs_client *client, const char *path, unsign
         return rc;
     }
     wh_source_open(&input->source, input->place.fs, input->place.path, input->status,
-                   client->settings.verify && !(flags & WHDFS_OPEN_NO_VERIFY));
+                   client->settings.verify && !(flags & WHDFS_NO_VERIFY));
     *out = input;
     return WHDFS_OK;
 }

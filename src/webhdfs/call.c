@@ -134,6 +134,10 @@ static int ask_endpoint(attempt *try, const wh_call *call, const char *endpoint)
     }
     wh_buf_printf(&url, "%s&user.name=", wh_buf_text(&call->query));
     wh_buf_add_encoded(&url, call->server->user, "");
+    if (call->server->proxy_user) {
+        wh_buf_add_text(&url, "&doas=");
+        wh_buf_add_encoded(&url, call->server->proxy_user, "");
+    }
     request.url = url.data;
     if ((rc = wh_buf_check(&url, &try->error)) ||
         (rc = wh_exchange_open(&try->exchange, call->server->http, &request, &try->error)))

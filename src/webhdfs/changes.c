@@ -216,18 +216,66 @@ int wh_webhdfs_set_replication(wh_webhdfs *server, const char *path, unsigned re
     return wh_fail(err, WHDFS_ENOTSUP, "an erasure-coded file has no replication");
 }
 
+typedef struct cut {
+    wh_webhdfs *server;
+    const char *path;
+    int64_t length;
+    whdfs_status before;
+} cut;
+
+/* Sent again blindly, it could cut off what another writer has added since. */
+static int probe_cut(bool *is_done, const void *context, whdfs_error *err)
+{
+    const cut *file = context;
+    bool is_open;
+    whdfs_status now;
+    int rc = wh_webhdfs_stat(&now, NULL, file->server, file->path, err);
+
+    if (rc || now.id != file->before.id)
+        return WHDFS_EUNCERTAIN;
+    if ((*is_done = now.length == file->length))
+        return WHDFS_OK;
+    /* While the last block is being cut, the file is open and shows its old length. */
+    if (!wh_webhdfs_is_open(&is_open, file->server, file->path, NULL) && is_open)
+        return WHDFS_OK;
+    return now.length == file->before.length && now.modified_ms == file->before.modified_ms
+               ? WHDFS_OK
+               : WHDFS_EUNCERTAIN;
+}
+
 static int truncate_once(bool *finished, wh_webhdfs *server, const char *path, int64_t length,
                          whdfs_error *err)
 {
-    wh_call call = {.server = server, .op = WH_OP_TRUNCATE, .path = path};
-    cJSON *reply;
-    int rc;
+    cut file = {server, path, .length = length};
+    wh_call call = {.server = server,
+                    .op = WH_OP_TRUNCATE,
+                    .path = path,
+                    .probe = probe_cut,
+                    .probe_context = &file};
+    cJSON *reply = NULL;
+    int rc = wh_webhdfs_stat(&file.before, NULL, server, path, err);
 
-    wh_call_number(&call, "newlength", length);
-    rc = wh_call_run(&reply, &call, err);
-    *finished = cJSON_IsTrue(wh_json_get(reply, "boolean"));
+    if (!rc) {
+        wh_call_number(&call, "newlength", length);
+        rc = wh_call_run(&reply, &call, err);
+    }
+    *finished = !reply || cJSON_IsTrue(wh_json_get(reply, "boolean"));
     cJSON_Delete(reply);
     return rc;
+}
+
+/*
+ * WebHDFS cannot recover a lease as such, but a TRUNCATE does so first, where the lease
+ * has expired. Only once the file is closed does it refuse a length that is too large.
+ */
+static int try_to_close(wh_webhdfs *server, const char *path, whdfs_error *err)
+{
+    wh_call call = {.server = server, .op = WH_OP_RECOVER_LEASE, .path = path};
+    int rc;
+
+    wh_call_number(&call, "newlength", INT64_MAX);
+    rc = wh_call_run(NULL, &call, err);
+    return rc == WHDFS_EINVAL ? WHDFS_OK : rc;
 }
 
 /* Leases end within seconds or not at all, so long pauses gain nothing. */
@@ -245,18 +293,12 @@ static int await_close_within(int64_t timeout_ms, wh_webhdfs *server, const char
     int64_t deadline = wh_deadline(wh_clock_ms(), timeout_ms);
     wh_retry_policy policy = lease_polling(server);
     wh_retry retry = {.policy = &policy};
-    bool finished;
     int rc;
 
-    /*
-     * WebHDFS cannot recover a lease as such, but a TRUNCATE does so first, where
-     * the lease has expired. Only then does it refuse a length that is too large.
-     */
-    while ((rc = truncate_once(&finished, server, path, INT64_MAX, err)) == WHDFS_EBUSY &&
-           wh_clock_ms() < deadline)
+    while ((rc = try_to_close(server, path, err)) == WHDFS_EBUSY && wh_clock_ms() < deadline)
         if ((rc = wh_retry_pause(&retry, err)))
             break;
-    return rc == WHDFS_EINVAL ? WHDFS_OK : rc;
+    return rc;
 }
 
 int wh_webhdfs_await_close(wh_webhdfs *server, const char *path, whdfs_error *err)

@@ -22,6 +22,7 @@ typedef enum wh_op {
     WH_OP_SET_TIMES,
     WH_OP_SET_REPLICATION,
     WH_OP_TRUNCATE,
+    WH_OP_RECOVER_LEASE,
     WH_OP_CONCAT,
     WH_OP_CHECK_ACCESS,
     WH_OP_GET_ACL,

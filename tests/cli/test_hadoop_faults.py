@@ -36,3 +36,13 @@ def test_write(whdfs, relay, hdfs, root, fault, replication):
         relay.release()
 
         assert stored(hdfs, f"{root}/{n}") == DATA, n
+
+
+def test_changes(whdfs, relay, hdfs, root, fault):
+    for n in relay.each_request(fault):
+        a, b, c, d = (hdfs.write(f"{root}/{n}/{name}", name) for name in "abcd")
+        for command in (["concat", a, b, c], ["truncate", 0, d], ["rm", d], ["mv", a, b]):
+            whdfs(*command, "-fs", relay.url, env=QUICK)
+        relay.release()
+
+        assert hdfs.tree(f"{root}/{n}") == {"b": b"abc"}, n

@@ -123,3 +123,12 @@ def test_a_loop_of_links_ends(whdfs, hdfs, root, tmp_path):
 
     assert "leads back" in whdfs("put", "up", root, status=1).err
     assert hdfs.tree(root) == {"up/a": b"a"}
+
+
+def test_a_proxy_user_owns_the_file_and_has_the_home(whdfs, hdfs, root):
+    hdfs.call("SETOWNER", hdfs.mkdir(f"{root}/bob"), owner="bob")
+    command = ["put", "-D", f"dfs.user.home.dir.prefix={root}", "-", "a"]
+
+    whdfs(*command, stdin="x", env={"HADOOP_PROXY_USER": "bob"})
+
+    assert hdfs.stat(f"{root}/bob/a")["owner"] == "bob"

@@ -277,3 +277,23 @@ def test_a_pipeline_that_fails_in_mid_append_is_no_plain_refusal(whdfs, mock, hd
     result = whdfs("appendToFile", local, hdfs.write(f"{root}/a", "old"), status=1)
 
     assert "had 3 bytes, and some of the new ones may follow" in result.err
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_truncate_survives_a_fault_at_any_request(whdfs, mock, hdfs, root, name):
+    mock.settings.recovery_time = 0.01
+    for n, _ in each_request(mock, name):
+        path = hdfs.write(f"{root}/{n}", "12345")
+
+        whdfs("truncate", "-w", 2, path, env={"WHDFS_RETRY_DELAY": "20ms"})
+
+        assert hdfs.read(path) == b"12", n
+
+
+def test_a_lost_truncate_does_not_cut_a_later_append(whdfs, mock, hdfs, root):
+    path = hdfs.write(f"{root}/a", "old")
+    append = faults.after(lambda _: hdfs.append(path, b"newer"))
+    mock.fault(faults.lose_reply(), append, op="TRUNCATE")
+
+    assert "may or may not" in whdfs("truncate", 0, path, status=1).err
+    assert hdfs.read(path) == b"newer"

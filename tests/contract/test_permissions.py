@@ -221,3 +221,9 @@ def test_server_defaults(hdfs):
         "trashInterval": 0,
         "writePacketSize": 65536,
     }
+
+
+def test_only_the_superuser_may_act_as_another(hdfs, fails):
+    assert hdfs.call("GETHOMEDIRECTORY", "/", doas="bob") == {"Path": "/user/bob"}
+    with fails(403, "AuthorizationException", "User: alice is not allowed to impersonate bob"):
+        hdfs.as_user("alice").call("GETHOMEDIRECTORY", "/", doas="bob")

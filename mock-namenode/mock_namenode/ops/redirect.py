@@ -47,8 +47,7 @@ def to_replica(call: Call) -> Reply:
 def to_datanode(call: Call) -> Reply:
     node, op = _choose(call), call.request.op
     query = {"op": op}
-    if call.text("user.name"):
-        query["user.name"] = call.user.name
+    query |= {name: call.text(name) for name in ("doas", "user.name") if call.text(name)}
     query["namenoderpcaddress"] = call.fs.rpc_address
     query |= _ALWAYS_SENT.get(op, {})
     query |= {name: call.text(name) for name in _PASSED_ON[op] if call.text(name)}

@@ -7,7 +7,7 @@ enum { END_SIZE = 1024, FOLLOW_MS = 5000 };
 
 static unsigned open_flags(const dfs *sh)
 {
-    return dfs_flag(sh, "ignoreCrc") ? WHDFS_OPEN_NO_VERIFY : 0;
+    return dfs_flag(sh, "ignoreCrc") ? WHDFS_NO_VERIFY : 0;
 }
 
 /* From where the input stands, leaving out `skip` bytes, until `limit` are printed or it ends. */
@@ -96,7 +96,7 @@ static bool head_item(dfs *sh, const dfs_item *item, void *state)
     (void)state;
     if (!dfs_require_file(sh, item))
         return false;
-    if (!(rc = whdfs_open(&input, sh->client, item->path, WHDFS_OPEN_NO_VERIFY, &sh->error)))
+    if (!(rc = whdfs_open(&input, sh->client, item->path, WHDFS_NO_VERIFY, &sh->error)))
         rc = print_start(sh, input);
     whdfs_input_close(input);
     return dfs_check(sh, rc, item->shown);
@@ -118,7 +118,7 @@ static int print_news(dfs *sh, const dfs_item *item, position *seen)
     whdfs_input *input;
     int rc;
 
-    if ((rc = whdfs_open(&input, sh->client, item->path, WHDFS_OPEN_NO_VERIFY, &sh->error)))
+    if ((rc = whdfs_open(&input, sh->client, item->path, WHDFS_NO_VERIFY, &sh->error)))
         return rc;
     status = whdfs_input_status(input);
     if (status->id != seen->id)

@@ -84,7 +84,7 @@ static bool pour_local(dfs *sh, const dfs_item *source, const sink *to)
 
 static bool pour_file(dfs *sh, const dfs_item *source, const sink *to)
 {
-    unsigned flags = dfs_flag(sh, "ignoreCrc") ? WHDFS_OPEN_NO_VERIFY : 0;
+    unsigned flags = dfs_flag(sh, "ignoreCrc") ? WHDFS_NO_VERIFY : 0;
     char buffer[DFS_BUFFER_SIZE];
     whdfs_input *input;
     bool written = true;
