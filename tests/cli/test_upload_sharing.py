@@ -183,6 +183,17 @@ def test_a_stage_that_somebody_cleaned_up_is_uploaded_again(spool, mock, hdfs, r
     spool.assert_drained()
 
 
+def test_a_file_that_is_removed_from_the_stage_stops_the_commit(spool, mock, hdfs):
+    spool.add(FILES)
+    mock.fault(faults.after(lambda rename: hdfs.delete(rename.params["destination"])), op="RENAME")
+
+    assert "somebody has removed" in spool.run("--keep", "0", status=1).err
+    assert spool.visible() == {}
+    spool.run()
+
+    assert spool.batches() == [FILES]
+
+
 def test_a_stage_that_was_cleaned_up_after_the_commit_is_no_reason_to_repeat(spool, mock, hdfs):
     spool.leave_task(FILES, None)
     hdfs.mkdir(f"{spool.output}/{STAMP}")

@@ -102,6 +102,12 @@ static int unstage(const wh_stage *stage, const char *name, whdfs_error *err)
     return rc == WHDFS_ENOENT ? WHDFS_OK : rc;
 }
 
+static bool is_stored_already(const wh_stage *stage, const outcome *result)
+{
+    return stage->batch->journal.placing == WH_PLACE_INTO_STAMP &&
+           result->in_destination == WH_EQUAL;
+}
+
 static int stage_file(const wh_stage *stage, const wh_file *file, size_t index, void *context,
                       whdfs_error *err)
 {
@@ -114,9 +120,7 @@ static int stage_file(const wh_stage *stage, const wh_file *file, size_t index, 
         rc = wh_stage_compare(&staged, stage, stage->dir, file, err);
     if (!rc && staged != WH_ABSENT && staged != WH_EQUAL)
         rc = unstage(stage, file->name, err);
-    if (rc || staged == WH_EQUAL ||
-        (result->in_destination == WH_EQUAL &&
-         stage->batch->journal.placing == WH_PLACE_INTO_STAMP))
+    if (rc || staged == WH_EQUAL || is_stored_already(stage, result))
         return rc;
     return upload(stage, file, result, err);
 }
@@ -128,6 +132,22 @@ static int clear_strangers(const wh_stage *stage, filling *fill, whdfs_error *er
     for (size_t i = 0; !rc && i < fill->staged.count; i++)
         if (!wh_files_find(&stage->batch->journal.files, fill->staged.items[i].name))
             rc = unstage(stage, fill->staged.items[i].name, err);
+    return rc;
+}
+
+/* Filling may take hours, and a file that left the stage meanwhile would pass for committed. */
+static int check_complete(const wh_stage *stage, filling *fill, whdfs_error *err)
+{
+    const wh_files *files = &stage->batch->journal.files;
+    int rc;
+
+    wh_files_free(&fill->staged);
+    rc = wh_stage_list(&fill->staged, stage, stage->dir, err);
+    for (size_t i = 0; !rc && i < files->count; i++)
+        if (!fill->outcomes[i].fault && !is_stored_already(stage, &fill->outcomes[i]) &&
+            !wh_files_find(&fill->staged, files->items[i].name))
+            rc = wh_fail(err, WHDFS_ECHANGED, "somebody has removed %s/%s; run this again",
+                         stage->dir, files->items[i].name);
     return rc;
 }
 
@@ -165,7 +185,8 @@ int wh_stage_fill(wh_stage *stage, whdfs_error *err)
         rc = resume_inherited(stage, &fill, err);
     if (!rc && !(rc = wh_stage_make_dirs(stage, stage->dir, &journal->files, err)) &&
         !(rc = clear_strangers(stage, &fill, err)) &&
-        !(rc = wh_stage_each(stage, &journal->files, stage_file, &fill, err)))
+        !(rc = wh_stage_each(stage, &journal->files, stage_file, &fill, err)) &&
+        !(rc = check_complete(stage, &fill, err)))
         rc = expel_unfit(stage, &fill, err);
     for (size_t i = 0; fill.outcomes && i < count; i++)
         free(fill.outcomes[i].fault);
