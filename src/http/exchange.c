@@ -10,6 +10,7 @@
 
 enum {
     BULK_BUFFER_SIZE = 256 * 1024,
+    PAUSE_FROM_SIZE = 64 * 1024,
     CLEANUP_TIMEOUT_MS = 2000,
     /* After an upload's last byte, the server still has to close the file. */
     CLOSE_PATIENCE = 3
@@ -23,7 +24,8 @@ struct wh_exchange {
     char peer[272];
 
     bool is_sent;
-    bool is_paused;
+    bool is_paused;  /* libcurl waits for more of the body to send */
+    bool is_holding; /* it waits until the spill is read */
     bool is_body_ended;
     bool is_done;
     bool has_moved; /* since the wait last looked */
@@ -106,6 +108,12 @@ static size_t take_body(char *data, size_t one, size_t size, void *context)
     x->incoming_count += direct;
     if (size > direct)
         wh_buf_add(&x->spill, data + direct, size - direct);
+    /* Left alone, libcurl reads on for as long as the server keeps up. */
+    if (x->spill.length && x->incoming_count + x->spill.length >= PAUSE_FROM_SIZE &&
+        !x->is_holding) {
+        x->is_holding = true;
+        curl_easy_pause(x->connection->easy, CURLPAUSE_RECV);
+    }
     x->has_moved = true;
     return x->spill.failed ? 0 : one * size;
 }
@@ -198,8 +206,8 @@ static int drive(wh_exchange *x, bool (*is_ready)(const wh_exchange *), whdfs_er
 
     if (wh_connection_is_inherited(x->connection))
         return wh_fail(err, WHDFS_ENETWORK, "the connection belongs to the parent process");
-    if (x->is_paused && !x->is_done) {
-        x->is_paused = false;
+    if ((x->is_paused || x->is_holding) && !x->is_done && !is_ready(x)) {
+        x->is_paused = x->is_holding = false;
         curl_easy_pause(x->connection->easy, CURLPAUSE_CONT);
     }
     while (!x->is_done && !is_ready(x)) {
