@@ -220,13 +220,15 @@ def small_races(work: Path) -> Iterator[tuple[str, list[Contender]]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=5, help="timed rounds, after one to warm up")
-    rounds = parser.parse_args().rounds
+    groups = {"upload": upload_races, "records": record_races, "small": small_races}
+    parser.add_argument("--only", choices=groups, action="append", help="may be repeated")
+    arguments = parser.parse_args()
     print("| Work | Client | Time | CPU | Peak memory |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
-        for races in (upload_races, record_races, small_races):
-            for title, contenders in races(work):
-                race(title, contenders, rounds, work)
+        for group in arguments.only or groups:
+            for title, contenders in groups[group](work):
+                race(title, contenders, arguments.rounds, work)
 
 
 if __name__ == "__main__":

@@ -213,20 +213,37 @@ int wh_roller_roll(wh_roller *roller, whdfs_error *err)
     return rc;
 }
 
+/* How much of the records goes into a file of this length. */
+static size_t share_of(const wh_roller *roller, int64_t length, const char *records, size_t size)
+{
+    int64_t room = WH_MAX(roller->options.roll_size - length, 0);
+    size_t share =
+        wh_framing_fit(roller->record_size, records, size, (size_t)WH_MIN(room, (int64_t)size));
+
+    /* A line longer than the roll size gets a file of its own. */
+    return share || length ? share : wh_framing_first(roller->record_size, records, size);
+}
+
+int64_t wh_roller_room_after(const wh_roller *roller, const char *records, size_t size)
+{
+    int64_t length = roller->file.length;
+
+    for (size_t share; size; records += share, size -= share) {
+        share = share_of(roller, length, records, size);
+        length = share < size ? 0 : length + (int64_t)share;
+    }
+    return roller->options.roll_size - length;
+}
+
 /* Sets `taken` to 0 if the current file is full. */
 static int store_some(size_t *taken, wh_roller *roller, const char *records, size_t size,
                       whdfs_error *err)
 {
     wh_segment *file = &roller->file;
-    int64_t room = WH_MAX(roller->options.roll_size - file->length, 0);
     int64_t count;
     int rc;
 
-    *taken =
-        wh_framing_fit(roller->record_size, records, size, (size_t)WH_MIN(room, (int64_t)size));
-    /* A line longer than the roll size gets a file of its own. */
-    if (!*taken && !file->length)
-        *taken = wh_framing_first(roller->record_size, records, size);
+    *taken = share_of(roller, file->length, records, size);
     if (!*taken || (rc = wh_segment_add(file, records, *taken, err)) == WHDFS_END) {
         *taken = 0;
         return WHDFS_OK;

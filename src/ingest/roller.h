@@ -30,6 +30,8 @@ typedef struct wh_roller {
 int wh_roller_open(wh_roller *roller, whdfs_client *client, const char *dir, size_t record_size,
                    const whdfs_writer_options *options, whdfs_error *err);
 int wh_roller_store(wh_roller *roller, const char *records, size_t size, whdfs_error *err);
+/* The room that the then current file will have once these records are stored. */
+int64_t wh_roller_room_after(const wh_roller *roller, const char *records, size_t size);
 /* Finishes the current file, if there is one. */
 int wh_roller_roll(wh_roller *roller, whdfs_error *err);
 void wh_roller_free(wh_roller *roller);

@@ -20,6 +20,7 @@ struct whdfs_writer {
     pthread_cond_t wanted; /* wakes the thread */
     pthread_cond_t advanced;
     wh_buf filling;
+    size_t capacity;  /* of `filling` */
     int64_t due_ms;   /* when `filling` must be stored; WHDFS_FOREVER while it is empty */
     int64_t accepted; /* bytes, since the start */
     int64_t stored;
@@ -49,6 +50,15 @@ static int store(wh_roller *roller, const wh_buf *batch, bool is_last, whdfs_err
     return rc;
 }
 
+/* Each commit waits for a close, often 400 ms, so a batch should end where its file does. */
+static size_t next_capacity(const whdfs_writer *writer, const wh_buf *batch)
+{
+    int64_t half = (int64_t)writer->half_size;
+    int64_t room = wh_roller_room_after(&writer->roller, batch->data, batch->length);
+
+    return (size_t)(room >= half / 2 && room <= half + half / 64 ? room : half);
+}
+
 static void *run(void *shared)
 {
     whdfs_writer *writer = shared;
@@ -69,6 +79,7 @@ static void *run(void *shared)
         }
         batch = writer->filling;
         writer->filling = empty;
+        writer->capacity = next_capacity(writer, &batch);
         writer->due_ms = WHDFS_FOREVER;
         pthread_cond_broadcast(&writer->advanced);
         pthread_mutex_unlock(&writer->lock);
@@ -97,6 +108,7 @@ static int start_thread(whdfs_writer *writer, whdfs_error *err)
 
     writer->generation = wh_process_generation();
     writer->half_size = (size_t)WH_MIN(writer->roller.options.buffer_size / 2, INT32_MAX);
+    writer->capacity = writer->half_size;
     writer->due_ms = WHDFS_FOREVER;
     pthread_mutex_init(&writer->lock, NULL);
     pthread_condattr_init(&monotonic);
@@ -162,7 +174,7 @@ static size_t take(whdfs_writer *writer, const char *records, size_t size)
 {
     size_t record_size = writer->roller.record_size;
     wh_buf *filling = &writer->filling;
-    size_t room = writer->half_size - WH_MIN(filling->length, writer->half_size);
+    size_t room = writer->capacity - WH_MIN(filling->length, writer->capacity);
     size_t part = size <= room ? size : wh_framing_fit(record_size, records, size, room);
 
     if (!filling->length) {

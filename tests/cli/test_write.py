@@ -232,3 +232,11 @@ def test_what_a_killed_writer_left_is_reported_and_kept(whdfs, hdfs, root):
 
     assert f"{path} seems to be left" in whdfs("write", "--lines", root).err
     assert hdfs.read(path) == b"one\n"
+
+
+def test_a_full_buffer_leaves_no_sliver_for_another_commit(whdfs, root):
+    options = ["--roll-size", "64K", "--buffer", "64K", "--flush", "1h", "--notify", "-"]
+
+    result = whdfs("write", "--record-size", 48, *options, root, stdin=records(2730, 48))
+
+    assert [json.loads(line)["count"] for line in result.out.splitlines()] == [682, 683] * 2
