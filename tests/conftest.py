@@ -1,6 +1,7 @@
 """Fixtures that let one test run on the mock and on real Hadoop. See docs/mock.md."""
 
 import os
+import signal
 import uuid
 from contextlib import closing
 
@@ -11,6 +12,13 @@ from support.program import BUILD, Program
 from support.servers import CLUSTER_URL, EC_DIRECTORY, LAB_SCRIPT, ZONE, Lab, Mock
 from support.shell import Shell
 from support.spool import Spool
+
+
+def pytest_configure():
+    # Under nohup or "&" these are ignored, and the programs that tests signal would inherit that.
+    for number in (signal.SIGINT, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.hookimpl(tryfirst=True)  # -m must see the markers added here
