@@ -49,7 +49,7 @@ void wh_settings_free(wh_settings *settings);
 int wh_config_copy(whdfs_config **out, const whdfs_config *config, whdfs_error *err);
 
 /* HADOOP_USER_NAME, as a variable or a system property, else the system account. */
-int wh_config_user(char **out, const whdfs_config *config, whdfs_error *err);
+int wh_config_user(char **out, whdfs_error *err);
 /* Likewise HADOOP_PROXY_USER, else NULL. */
 int wh_config_proxy_user(char **out, whdfs_error *err);
 

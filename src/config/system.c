@@ -121,11 +121,10 @@ int wh_config_proxy_user(char **out, whdfs_error *err)
     return find_name(out, "HADOOP_PROXY_USER", err);
 }
 
-int wh_config_user(char **out, const whdfs_config *config, whdfs_error *err)
+int wh_config_user(char **out, whdfs_error *err)
 {
     int rc = find_name(out, "HADOOP_USER_NAME", err);
 
-    (void)config; /* under simple authentication, no key has a say */
     if (rc || *out)
         return rc;
     if ((rc = read_account(out, false, err)) || keep_name(out))

@@ -16,7 +16,7 @@ static int adopt_options(whdfs_client *client, const char *uri, const whdfs_clie
                              : whdfs_config_load(&client->config, NULL, err);
 
     if (rc || (rc = wh_settings_read(&client->settings, client->config, err)) ||
-        (!options->user && ((rc = wh_config_user(&client->user, client->config, err)) ||
+        (!options->user && ((rc = wh_config_user(&client->user, err)) ||
                             (rc = wh_config_proxy_user(&client->proxy_user, err)))))
         return rc;
     if ((options->user && !(client->user = strdup(options->user))) ||

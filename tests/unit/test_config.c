@@ -191,7 +191,7 @@ static void assert_user(const char *expected)
 {
     char *user;
 
-    assert_ok(wh_config_user(&user, config, &err));
+    assert_ok(wh_config_user(&user, &err));
     assert_string_equal(user, expected);
     free(user);
 }
@@ -207,7 +207,7 @@ static void the_user_comes_from_the_environment_first(void **state)
     if (account)
         assert_user(account->pw_name);
     else
-        assert_fails(wh_config_user(&user, config, &err), WHDFS_ECONFIG, "HADOOP_USER_NAME");
+        assert_fails(wh_config_user(&user, &err), WHDFS_ECONFIG, "HADOOP_USER_NAME");
     setenv("HADOOP_OPTS", "-DHADOOP_USER_NAME=property", 1);
     assert_user("property");
     setenv("HADOOP_USER_NAME", "variable\r", 1);
