@@ -3,12 +3,20 @@
 import math
 import re
 import shutil
+import signal
 import time
+from pathlib import Path
 
 from support.shipper import append, lines
 from support.spool import STAMP, Spool, local_tree, other_disk, under
 
 from .scenario import Scenario
+
+
+def catches_sigterm(process):
+    """Not while it starts, when an earlier run's state may already say that all is done."""
+    mask = re.search(r"SigCgt:\s*(\w+)", Path(f"/proc/{process.pid}/status").read_text())
+    return int(mask[1], 16) >> (signal.SIGTERM - 1) & 1
 
 
 class Daemon(Scenario):
@@ -182,7 +190,7 @@ class ShipAppending(Ship):
         if "\nopen " in state and self.log.read_bytes() != self.data:
             append(self.log, lines(1, 3))
         is_overdue = time.monotonic() > self.deadlines.get(process, math.inf)
-        if is_overdue or f"\ndone {len(self.data)} " in state:
+        if (is_overdue or f"\ndone {len(self.data)} " in state) and catches_sigterm(process):
             self.deadlines[process] = "stopped"
             process.terminate()
 

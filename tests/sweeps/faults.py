@@ -333,9 +333,10 @@ def power(survey):
         yield partial(PowerCut, Disk.lose_all_but_removals, failure)
     if survey.scenario.keeps_journal:
         first_rename = {"role": "namenode", "op": "RENAME", "nth": 1}
-        ending = partial(SignalAtRequest, signal.SIGKILL, "reply lost", first_rename)
-        for earlier in each_call(KillAtCall, {"fsync"}, survey):
-            yield partial(PowerCut, Disk.lose_all, ending, earlier)
+        at_commit = partial(SignalAtRequest, signal.SIGKILL, "reply lost", first_rename)
+        for earlier in each_call(KillAtCall, {"fsync", "rename"}, survey):
+            for ending in (at_commit, Fault):
+                yield partial(PowerCut, Disk.lose_all, ending, earlier)
 
 
 def memory(survey):

@@ -229,8 +229,9 @@ static int gather(wh_batch *batch, whdfs_error *err)
     bool is_missing = false;
     int rc = wh_claim_finish(batch, err);
 
-    if (!rc && wh_os_may_exist(batch->task_dir.text) && batch->item.has_task)
-        rc = wh_files_scan(files, batch->task_dir.text, nullptr, err);
+    if (!rc && wh_os_may_exist(batch->task_dir.text) && batch->item.has_task &&
+        !(rc = wh_files_scan(files, batch->task_dir.text, nullptr, err)))
+        rc = wh_claim_sync(batch, files, batch->task_dir.text, err);
     if (!rc && batch->item.list && (!batch->item.has_journal || !batch->item.has_task))
         rc = report_missing(&is_missing, batch, err);
     if (!rc && is_missing && !files->count)

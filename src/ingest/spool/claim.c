@@ -66,36 +66,39 @@ static int64_t keep_awaited(wh_files *files, const wh_spool *spool)
 }
 
 /* A file that cannot be read counts as closed: its batch will set it aside. */
-static bool is_being_written(wh_writers *writers, const char *dir, const char *name)
+static int check_writers(bool *is_open, wh_writers *writers, const char *dir, const char *name,
+                         whdfs_error *err)
 {
     char *path = wh_path_join(dir, name);
-    bool is_open = !path;
+    int rc = path ? wh_writers_check(is_open, writers, path, nullptr) : WHDFS_ENOMEM;
 
-    if (path)
-        wh_writers_check(&is_open, writers, path, nullptr);
     free(path);
-    return is_open;
+    return rc == WHDFS_ENOMEM ? wh_no_memory(err) : WHDFS_OK;
 }
 
 /* `earlier` is a scan from long enough ago for a file that is the same in both to have settled. */
-static void keep_ready(wh_files *files, const wh_files *earlier, wh_spool *spool)
+static int keep_ready(wh_files *files, const wh_files *earlier, wh_spool *spool, whdfs_error *err)
 {
     wh_writers writers = {};
+    int rc = WHDFS_OK;
 
-    for (size_t i = 0; i < files->count; i++) {
+    for (size_t i = 0; !rc && i < files->count; i++) {
         wh_file *file = &files->items[i];
         const wh_file *before = wh_files_find(earlier, file->name);
         bool has_rested =
             before && before->size == file->size && before->modified_ns == file->modified_ns;
+        bool must_wait = !has_rested && time_to_settle(spool, file);
 
-        if ((!has_rested && time_to_settle(spool, file)) ||
-            is_being_written(&writers, spool->source, file->name)) {
+        if (!must_wait)
+            rc = check_writers(&must_wait, &writers, spool->source, file->name, err);
+        if (must_wait) {
             wh_spool_report_waiting(spool, spool->source, file->name);
             wh_files_drop(file);
         }
     }
     wh_files_compact(files);
     wh_writers_free(&writers);
+    return rc;
 }
 
 int wh_claim_look(wh_files *files, wh_spool *spool, whdfs_error *err)
@@ -114,7 +117,7 @@ static int find_ready(wh_files *files, wh_spool *spool, whdfs_error *err)
 
     if (!rc && !(rc = wh_sleep(keep_awaited(&earlier, spool), &spool->client->canceled, err)) &&
         !(rc = wh_files_scan(files, spool->source, &how, err)))
-        keep_ready(files, &earlier, spool);
+        rc = keep_ready(files, &earlier, spool, err);
     wh_files_free(&earlier);
     return rc;
 }
@@ -159,10 +162,6 @@ static int claim(wh_batch *batch, const wh_files *files, whdfs_error *err)
         if (moved && moved != WHDFS_ENOENT)
             wh_spool_report(spool, WHDFS_UPLOAD_FAILED, &problem);
     }
-    /* A rename that a power cut undid would have the file uploaded again. */
-    if (!rc && !(rc = wh_files_sync_dirs(files, batch->task_dir.text, err)) &&
-        !(rc = wh_files_sync_dirs(files, claimed, err)))
-        rc = wh_files_sync_dirs(files, spool->source, err);
     free(claimed);
     return rc;
 }
@@ -181,15 +180,25 @@ int wh_claim_ready_files(bool *has_tried, wh_spool *spool, whdfs_error *err)
     return rc;
 }
 
+int wh_claim_sync(const wh_batch *batch, const wh_files *files, const char *dir, whdfs_error *err)
+{
+    int rc = wh_files_sync_dirs(files, dir, err);
+
+    return rc ? rc : wh_files_sync_dirs(files, batch->journal.source, err);
+}
+
 /* By way of one hidden name, so that a kill leaves neither a short file nor growing litter. */
-static int copy_over(wh_batch *batch, const wh_place *from, const char *to, whdfs_error *err)
+static int copy_over(wh_batch *batch, const wh_place *from, const char *to, bool begins_dir,
+                     whdfs_error *err)
 {
     wh_fs *disk = batch->spool->disk;
     char *draft = wh_path_join(batch->task_dir.text, ".incoming");
     wh_file_copy copy = {.from = *from, .to = {.fs = disk, .target = draft}};
     char *dir = wh_path_parent(to);
-    int rc = dir && draft ? wh_os_mkdirs(dir, 0777, true, err) : wh_no_memory(err);
+    int rc = dir && draft ? WHDFS_OK : wh_no_memory(err);
 
+    if (!rc && begins_dir)
+        rc = wh_os_mkdirs(dir, 0777, true, err);
     if (!rc && !(rc = wh_fs_stat(&copy.status, disk, from->path, err))) {
         copy.to.options.flags = WHDFS_OVERWRITE | WHDFS_SYNC | WHDFS_IN_PLACE;
         copy.to.options.mode = copy.status.mode | 0600;
@@ -202,15 +211,18 @@ static int copy_over(wh_batch *batch, const wh_place *from, const char *to, whdf
 }
 
 /* A file that cannot be brought over goes back into the spool. */
-static int bring_over(wh_batch *batch, const char *claimed, const wh_file *file, whdfs_error *err)
+static int bring_over(wh_batch *batch, const char *claimed, const wh_files *files, size_t index,
+                      whdfs_error *err)
 {
+    const wh_file *file = &files->items[index];
     wh_spool *spool = batch->spool;
     wh_place from = {spool->disk, wh_path_join(claimed, file->name)};
     char *to = wh_path_join(batch->task_dir.text, file->name);
     wh_writers writers = {};
     whdfs_error problem;
     int rc = from.path && to ? WHDFS_OK : wh_no_memory(err);
-    int failure = rc ? WHDFS_OK : copy_over(batch, &from, to, &problem);
+    int failure =
+        rc ? WHDFS_OK : copy_over(batch, &from, to, wh_files_new_dir(files, index), &problem);
 
     if (!rc && !failure && !(failure = wh_file_check_at_rest(file, claimed, &writers, &problem)))
         failure = wh_os_remove(from.path, &problem);
@@ -238,8 +250,10 @@ static int empty_claim_dir(wh_batch *batch, const char *claimed, const char *mar
     if (rc == WHDFS_ENOENT)
         wh_error_set(err, rc, "some of its files are in %s, which is missing; is it mounted?",
                      claimed);
+    if (!rc)
+        rc = wh_claim_sync(batch, &files, claimed, err);
     for (size_t i = 0; !rc && i < files.count; i++)
-        rc = bring_over(batch, claimed, &files.items[i], err);
+        rc = bring_over(batch, claimed, &files, i, err);
     if (!rc && !(rc = wh_files_sync_dirs(&files, claimed, err)) && !(rc = wh_os_remove(mark, err)))
         rc = wh_os_sync_parent(mark, err);
     wh_files_free(&files);

@@ -197,20 +197,28 @@ int wh_file_move(const char *name, const char *from_dir, const char *to_dir, whd
     return rc;
 }
 
-int wh_files_sync_dirs(const wh_files *files, const char *dir, whdfs_error *err)
+/* It may have gone since, or be in the spool of another user's job. */
+static int sync_if_in_reach(const char *dir, whdfs_error *err)
 {
     int rc = wh_os_sync(dir, err);
 
-    for (size_t i = 0; (!rc || rc == WHDFS_ENOENT) && i < files->count; i++) {
+    return rc == WHDFS_ENOENT || rc == WHDFS_ENOTDIR || rc == WHDFS_EACCES ? WHDFS_OK : rc;
+}
+
+int wh_files_sync_dirs(const wh_files *files, const char *dir, whdfs_error *err)
+{
+    int rc = sync_if_in_reach(dir, err);
+
+    for (size_t i = 0; !rc && i < files->count; i++) {
         size_t length = wh_files_new_dir(files, i);
         char *path =
             length ? wh_format("%s/%.*s", dir, (int)length, files->items[i].name) : nullptr;
 
         if (length)
-            rc = path ? wh_os_sync(path, err) : wh_no_memory(err);
+            rc = path ? sync_if_in_reach(path, err) : wh_no_memory(err);
         free(path);
     }
-    return rc == WHDFS_ENOENT ? WHDFS_OK : rc;
+    return rc;
 }
 
 int wh_remove_empty_dirs(const char *dir, whdfs_error *err)

@@ -62,6 +62,11 @@ int wh_spool_report_lag(wh_spool *spool, bool lists_files, whdfs_error *err);
 int wh_claim_look(wh_files *files, wh_spool *spool, whdfs_error *err);
 /* Moves the files that are ready into a new batch. `has_tried` tells whether there were any. */
 int wh_claim_ready_files(bool *has_tried, wh_spool *spool, whdfs_error *err);
+/*
+ * Forces the renames from the spool into `dir` to disk, before anything is built on them: one that
+ * a power cut undid would have its file uploaded again. The run that renamed may have been killed.
+ */
+int wh_claim_sync(const wh_batch *batch, const wh_files *files, const char *dir, whdfs_error *err);
 /* Brings over the files of a batch that are still on the spool's disk. */
 int wh_claim_finish(wh_batch *batch, whdfs_error *err);
 
