@@ -36,7 +36,7 @@ struct cli_progress {
     pthread_cond_t wake;
     bool is_over; /* under `lock` */
 
-    bool is_showing; /* under the terminal's lock */
+    atomic_bool is_showing; /* under the terminal's lock, which ThreadSanitizer cannot see */
 };
 
 static void add_size(wh_buf *text, int64_t bytes)

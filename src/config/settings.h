@@ -23,6 +23,7 @@ typedef struct wh_settings {
     int64_t retry_max_delay_ms;
     int64_t failover_timeout_ms;
     char *datanode_map;
+    bool takes_shortcuts;
     int64_t lease_timeout_ms;
     int64_t temp_max_age_ms;
     int64_t bwlimit; /* 0 for none */

@@ -3,6 +3,7 @@
 
 #include "util/process.h"
 #include "webhdfs/login.h"
+#include "webhdfs/shortcuts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -58,8 +59,10 @@ static void fs_free(wh_fs *fs)
 {
     if (!fs)
         return;
-    if (fs->server)
+    if (fs->server) {
         wh_login_free(fs->server->login);
+        wh_shortcuts_forget(fs->server);
+    }
     free(fs->mounted);
     wh_cluster_free(&fs->cluster);
     free(fs->server);

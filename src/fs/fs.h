@@ -27,7 +27,7 @@ typedef struct wh_fs_ops {
     int (*set_times)(wh_fs *fs, const char *path, int64_t modified_ms, int64_t accessed_ms,
                      whdfs_error *err);
     int (*truncate)(bool *finished, wh_fs *fs, const char *path, int64_t length, whdfs_error *err);
-    int (*read)(wh_inflow **out, wh_fs *fs, const char *path, int64_t offset, int64_t length,
+    int (*read)(wh_inflow **out, wh_fs *fs, const char *path, const wh_read_spec *spec,
                 whdfs_error *err);
     int (*write)(wh_outflow **out, wh_fs *fs, const char *path, const wh_write_spec *spec,
                  whdfs_error *err);

@@ -278,17 +278,16 @@ static void inflow_close(wh_inflow *self)
     free(self);
 }
 
-static int local_read(wh_inflow **out, wh_fs *, const char *path, int64_t offset, int64_t length,
+static int local_read(wh_inflow **out, wh_fs *, const char *path, const wh_read_spec *spec,
                       whdfs_error *err)
 {
     local_inflow *flow = malloc(sizeof(*flow));
     int rc;
 
-    (void)length;
     *out = nullptr;
     if (!flow)
         return wh_no_memory(err);
-    *flow = (local_inflow){{inflow_read, inflow_close}, .offset = offset ? offset : -1};
+    *flow = (local_inflow){{inflow_read, inflow_close}, .offset = spec->offset ? spec->offset : -1};
     if ((rc = wh_os_open(&flow->fd, path, O_RDONLY, 0, err)))
         free(flow);
     else

@@ -41,14 +41,15 @@ void wh_range_seek(wh_range *range, int64_t position)
 
 static int request(wh_range *range, whdfs_error *err)
 {
-    int64_t from = range->position;
+    wh_read_spec spec = {.offset = range->position};
 
     /* The NameNode refuses an offset past the length it knows, though an open file has more. */
     if (range->fs->server)
-        from = WH_MIN(from, WH_MAX(range->status->length - 1, 0));
-    range->surplus = range->position - from;
-    return range->fs->ops->read(&range->flow, range->fs, range->path, from,
-                                range->end < 0 ? -1 : range->end - from, err);
+        spec.offset = WH_MIN(spec.offset, WH_MAX(range->status->length - 1, 0));
+    range->surplus = range->position - spec.offset;
+    spec.length = range->end < 0 ? -1 : range->end - spec.offset;
+    spec.expected = range->end < 0 ? range->status->length - spec.offset : spec.length;
+    return range->fs->ops->read(&range->flow, range->fs, range->path, &spec, err);
 }
 
 /* Nothing pins a file between requests. Asking after the request has begun leaves no gap. */

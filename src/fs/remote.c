@@ -57,10 +57,10 @@ static int remote_truncate(bool *finished, wh_fs *fs, const char *path, int64_t 
     return wh_webhdfs_truncate(finished, fs->server, path, nullptr, length, err);
 }
 
-static int remote_read(wh_inflow **out, wh_fs *fs, const char *path, int64_t offset, int64_t length,
+static int remote_read(wh_inflow **out, wh_fs *fs, const char *path, const wh_read_spec *spec,
                        whdfs_error *err)
 {
-    return wh_webhdfs_read(out, fs->server, path, offset, length, err);
+    return wh_webhdfs_read(out, fs->server, path, spec, err);
 }
 
 static int remote_write(wh_outflow **out, wh_fs *fs, const char *path, const wh_write_spec *spec,

@@ -13,6 +13,12 @@ struct wh_inflow {
     void (*close)(wh_inflow *self);
 };
 
+typedef struct wh_read_spec {
+    int64_t offset;
+    int64_t length;   /* -1 for all that is visible, which in an open file may pass its length */
+    int64_t expected; /* how many bytes are likely to come; 0 if unknown */
+} wh_read_spec;
+
 /* Once one is open, any failure may leave some of the bytes stored. */
 typedef struct wh_outflow wh_outflow;
 struct wh_outflow {

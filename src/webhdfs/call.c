@@ -12,13 +12,12 @@
 #include "webhdfs/httpfs.h"
 #include "webhdfs/namenodes.h"
 #include "webhdfs/reply.h"
+#include "webhdfs/shortcuts.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-#define API_ROOT "/webhdfs/v1"
 
 /* Enough for the block locations of a file at Hadoop's limit of 10,000 blocks. */
 enum { REPLY_LIMIT = 64 << 20 };
@@ -57,9 +56,9 @@ bool wh_call_may_pass(int code)
     return code == WHDFS_ENETWORK || code == WHDFS_EAGAIN || code == WHDFS_EPROTOCOL;
 }
 
-static void add_path(wh_buf *url, const char *path)
+void wh_call_add_path(wh_buf *url, const char *path)
 {
-    wh_buf_add_text(url, API_ROOT);
+    wh_buf_add_text(url, WH_API_ROOT);
     wh_buf_add_encoded(url, path, "/=");
 }
 
@@ -73,7 +72,7 @@ static bool is_ascii(const char *text)
 static int datanode_url(wh_buf *url, const wh_call *call, const char *endpoint,
                         const char *location, whdfs_error *err)
 {
-    const char *root = strstr(location, API_ROOT "/");
+    const char *root = strstr(location, WH_API_ROOT "/");
     const char *query = strchr(location, '?');
     bool was_secure = wh_starts_with(endpoint, "https:");
 
@@ -85,7 +84,7 @@ static int datanode_url(wh_buf *url, const wh_call *call, const char *endpoint,
     /* The NameNode puts the path into Unicode's composed form, which may name another file. */
     if (root && query > root && !is_ascii(call->path)) {
         wh_buf_add(url, location, (size_t)(root - location));
-        add_path(url, call->path);
+        wh_call_add_path(url, call->path);
         location = query;
     }
     wh_buf_add_text(url, location);
@@ -107,18 +106,37 @@ static void explain_unreachable(whdfs_error *error, const char *dialed)
                                "it by another address, set whdfs.datanode.map=HOST=ADDRESS");
 }
 
-static int follow_redirect(attempt *try, const wh_call *call, const char *endpoint,
-                           const char *location)
+/* The second step of a transfer. */
+static int ask_at(attempt *try, const wh_call *call, const char *url)
 {
     wh_webhdfs *server = call->server;
     wh_hop hop = {.op = call->op,
                   .request = {.method = wh_ops[call->op].method,
+                              .url = url,
                               .body_length = call->body_length,
                               .is_bulk = call->op != WH_OP_CHECKSUM},
                   .is_redirected = true,
                   .is_upload = wh_ops[call->op].traits & WH_UPLOADS};
-    bool is_datanode = !wh_datanodes_is_endpoint(server, location);
+    bool is_datanode = !wh_datanodes_is_endpoint(server, url);
     char *dialed = nullptr;
+    int rc = WHDFS_OK;
+
+    if (is_datanode)
+        rc = wh_host_map_apply(&dialed, server->settings->datanode_map, url, &try->error);
+    if (!rc) {
+        hop.request.connect_to = dialed;
+        rc = wh_datanodes_note(server, url, wh_hop_ask(&try->exchange, &hop, server, &try->error));
+    }
+    if (rc == WHDFS_ENETWORK && !hop.was_sent && is_datanode)
+        explain_unreachable(&try->error, dialed);
+    free(dialed);
+    return rc;
+}
+
+static int follow_redirect(attempt *try, const wh_call *call, const char *endpoint,
+                           const char *location)
+{
+    wh_webhdfs *server = call->server;
     wh_buf url = {};
     int rc = datanode_url(&url, call, endpoint, location, &try->error);
 
@@ -126,23 +144,28 @@ static int follow_redirect(attempt *try, const wh_call *call, const char *endpoi
     hang_up(try);
     if (!rc && call->location)
         return wh_buf_take(call->location, &url, &try->error);
-    if (!rc && hop.is_upload) {
+    if (!rc && wh_ops[call->op].traits & WH_UPLOADS) {
         wh_httpfs_note_redirect(server, url.data);
         rc = wh_httpfs_check(call, &try->error);
     }
-    if (!rc && is_datanode)
-        rc = wh_host_map_apply(&dialed, server->settings->datanode_map, url.data, &try->error);
-    if (!rc) {
-        hop.request.url = url.data;
-        hop.request.connect_to = dialed;
-        rc = wh_datanodes_note(server, url.data,
-                               wh_hop_ask(&try->exchange, &hop, server, &try->error));
-    }
-    if (rc == WHDFS_ENETWORK && !hop.was_sent && is_datanode)
-        explain_unreachable(&try->error, dialed);
+    if (!rc && !(rc = ask_at(try, call, url.data)))
+        wh_shortcuts_learn(server, call->path, url.data);
     wh_buf_free(&url);
-    free(dialed);
     return rc;
+}
+
+/* After a failure the NameNode is asked, which may know a better way, and has the usual words. */
+static bool succeeds_by_shortcut(attempt *try, const wh_call *call)
+{
+    wh_buf url = {};
+    bool is_done = false;
+
+    if (call->is_small && wh_shortcuts_take(&url, call->server, call->path)) {
+        wh_buf_printf(&url, "&op=%s%s", wh_ops[call->op].name, wh_buf_text(&call->query));
+        is_done = !url.failed && !ask_at(try, call, url.data);
+    }
+    wh_buf_free(&url);
+    return is_done;
 }
 
 /* Clears `*excludes` if there is no DataNode to leave out. */
@@ -158,7 +181,7 @@ static int ask_once(attempt *try, wh_hop *hop, const wh_call *call, const char *
     if (op->traits & WH_BESIDE_API) {
         wh_buf_printf(&url, "%s?", op->name);
     } else {
-        add_path(&url, call->path);
+        wh_call_add_path(&url, call->path);
         wh_buf_printf(&url, "?op=%s", op->name);
     }
     wh_buf_add_text(&url, wh_buf_text(&call->query));
@@ -245,7 +268,8 @@ static int start(attempt *try, const wh_call *call)
         return wh_no_memory(&try->error);
     if (call->server->missing_ops >> call->op & 1)
         return missing_op(call, &try->error);
-    if (!(rc = wh_httpfs_check(call, &try->error)) && !(rc = ask_cluster(try, call)))
+    if (!(rc = wh_httpfs_check(call, &try->error)) &&
+        (succeeds_by_shortcut(try, call) || !(rc = ask_cluster(try, call))))
         return WHDFS_OK;
     hang_up(try);
     return wh_reply_lacks_op(&try->error) ? missing_op(call, &try->error) : rc;

@@ -7,6 +7,8 @@
 
 #include <cJSON.h>
 
+#define WH_API_ROOT "/webhdfs/v1"
+
 /*
  * After a lost reply, finds out from the cluster whether the change was made.
  * A failure leaves the outcome uncertain.
@@ -23,11 +25,15 @@ typedef struct wh_call {
     const void *probe_context;
     int64_t body_length;
     char **location;   /* if set, a transfer ends after its first step, with the next URL here */
+    bool is_small;     /* a transfer that may take a shortcut */
     bool needs_parent; /* a CREATE that must not make directories */
     bool is_cleanup;   /* one attempt, even after a cancel */
     bool may_be_mute;  /* success may come with no {"boolean":true} */
     bool said_false;   /* set when the failure is a bare "false" */
 } wh_call;
+
+/* Adds the part of a URL that names `path`. */
+void wh_call_add_path(wh_buf *url, const char *path);
 
 /* Leaves the parameter out if `value` is NULL. */
 void wh_call_text(wh_call *call, const char *name, const char *value);

@@ -2,6 +2,7 @@
 #include "webhdfs/call.h"
 #include "webhdfs/datanodes.h"
 #include "webhdfs/hop.h"
+#include "webhdfs/shortcuts.h"
 
 #include <stdlib.h>
 
@@ -40,10 +41,13 @@ static void download_close(wh_inflow *self)
     free(self);
 }
 
-int wh_webhdfs_read(wh_inflow **out, wh_webhdfs *server, const char *path, int64_t offset,
-                    int64_t length, whdfs_error *err)
+int wh_webhdfs_read(wh_inflow **out, wh_webhdfs *server, const char *path, const wh_read_spec *spec,
+                    whdfs_error *err)
 {
-    wh_call call = {.server = server, .op = WH_OP_OPEN, .path = path};
+    wh_call call = {.server = server,
+                    .op = WH_OP_OPEN,
+                    .path = path,
+                    .is_small = spec->expected > 0 && spec->expected <= WH_SHORTCUT_SIZE};
     download *flow = malloc(sizeof(*flow));
     int rc;
 
@@ -52,10 +56,10 @@ int wh_webhdfs_read(wh_inflow **out, wh_webhdfs *server, const char *path, int64
         return wh_no_memory(err);
     flow->base = (wh_inflow){download_read, download_close};
     flow->server = server;
-    if (offset)
-        wh_call_number(&call, "offset", offset);
-    if (length >= 0)
-        wh_call_number(&call, "length", length);
+    if (spec->offset)
+        wh_call_number(&call, "offset", spec->offset);
+    if (spec->length >= 0)
+        wh_call_number(&call, "length", spec->length);
     if ((rc = wh_call_stream(&flow->exchange, &call, err)))
         free(flow);
     else
@@ -118,7 +122,9 @@ int wh_webhdfs_write(wh_outflow **out, wh_webhdfs *server, const char *path,
     wh_call call = {.server = server,
                     .op = spec->append ? WH_OP_APPEND : WH_OP_CREATE,
                     .path = path,
-                    .body_length = spec->length};
+                    .body_length = spec->length,
+                    .is_small =
+                        !spec->append && spec->length >= 0 && spec->length <= WH_SHORTCUT_SIZE};
     upload *flow = malloc(sizeof(*flow));
     int rc;
 

@@ -2,6 +2,7 @@
 
 #include "util/process.h"
 #include "webhdfs/call.h"
+#include "webhdfs/shortcuts.h"
 
 #include <netdb.h>
 #include <string.h>
@@ -67,6 +68,8 @@ int wh_datanodes_note(wh_webhdfs *server, const char *url, int rc)
     wh_shunned node = {.until_ms = rc ? wh_clock_ms() + SHUN_MS : 0};
     wh_shunned *slot;
 
+    if (rc)
+        wh_shortcuts_forget(server);
     if ((rc && rc != WHDFS_ENETWORK) || wh_datanodes_is_endpoint(server, url) ||
         !wh_address_of_url(&node.address, url))
         return rc;

@@ -11,7 +11,10 @@ int wh_datanodes_choose(char **url, wh_webhdfs *server, whdfs_error *err);
 
 /* Whether it is no DataNode, but a gateway that has redirected to itself. */
 bool wh_datanodes_is_endpoint(const wh_webhdfs *server, const char *url);
-/* A failure of the network has the DataNode shunned, and a success ends that. Gives `rc` back. */
+/*
+ * Takes a transfer's result, and gives it back. Any failure ends the shortcuts. One of the network
+ * has the DataNode shunned, until a success.
+ */
 int wh_datanodes_note(wh_webhdfs *server, const char *url, int rc);
 bool wh_datanodes_is_shunned(wh_webhdfs *server, const char *url);
 /* Adds the parameter that tells the NameNode, and says whether there was anything to tell. */

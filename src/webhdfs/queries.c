@@ -25,8 +25,9 @@ int wh_webhdfs_stat(whdfs_status *out, wh_buf *names, wh_webhdfs *server, const 
 
 int wh_webhdfs_checksum(whdfs_checksum *out, wh_webhdfs *server, const char *path, whdfs_error *err)
 {
+    wh_call call = {.server = server, .op = WH_OP_CHECKSUM, .path = path, .is_small = true};
     cJSON *reply;
-    int rc = ask(&reply, server, WH_OP_CHECKSUM, path, err);
+    int rc = wh_call_run(&reply, &call, err);
     const cJSON *sum = wh_json_get(reply, "FileChecksum");
     const char *algorithm = wh_json_text(sum, "algorithm");
     const char *hex = wh_json_text(sum, "bytes");

@@ -39,6 +39,14 @@ typedef struct wh_shunned {
     int64_t until_ms;
 } wh_shunned;
 
+/* See shortcuts.h. */
+typedef struct wh_shortcut {
+    char *address; /* "ORIGIN?PARAMETERS" */
+    char *path;    /* that it was given for */
+    int64_t until_ms;
+    int uses;
+} wh_shortcut;
+
 /* Fill the first group, which is borrowed, and zero the rest. Threads may share one. */
 typedef struct wh_webhdfs {
     wh_http *http;
@@ -52,6 +60,7 @@ typedef struct wh_webhdfs {
 
     wh_namenodes namenodes;
     wh_shunned shunned[16];                 /* under the process lock */
+    wh_shortcut shortcuts[16];              /* the same */
     _Atomic uint64_t missing_ops;           /* a bit for each op that the server does not know */
     atomic_bool takes_markup;               /* shown not to escape parameters for HTML */
     atomic_bool is_httpfs;                  /* known from the first upload on */
@@ -123,9 +132,8 @@ void wh_webhdfs_sweep_aside(wh_webhdfs *server, const char *aside);
 
 /* data.c. Both make one attempt, since only their callers know how to go on. */
 
-/* A negative length reads all that is visible, which in an open file may pass its length. */
-int wh_webhdfs_read(wh_inflow **out, wh_webhdfs *server, const char *path, int64_t offset,
-                    int64_t length, whdfs_error *err);
+int wh_webhdfs_read(wh_inflow **out, wh_webhdfs *server, const char *path, const wh_read_spec *spec,
+                    whdfs_error *err);
 /* If this fails, nothing has changed. */
 int wh_webhdfs_write(wh_outflow **out, wh_webhdfs *server, const char *path,
                      const wh_write_spec *spec, whdfs_error *err);

@@ -23,7 +23,8 @@ PUT = ["put", "-D", f"dfs.blocksize={BLOCK}"]
 
 @pytest.fixture(autouse=True)
 def local(whdfs, tmp_path):
-    whdfs.env["WHDFS_PART_SIZE"] = BLOCK
+    """Its parts stand for big ones, which take no shortcuts."""
+    whdfs.env |= {"WHDFS_PART_SIZE": BLOCK, "WHDFS_DATANODE_SHORTCUTS": "false"}
     (tmp_path / "a").write_bytes(DATA)
     return tmp_path / "a"
 

@@ -195,6 +195,7 @@ def test_a_failed_datanode_is_left_out(whdfs, make_mock, hosts):
     broken.down()
     # One request at a time: with the checksum's beside it, both could meet the DataNode at once.
     in_turn = ["-D", "whdfs.workers=1", "-D", "whdfs.verify=false"]
+    whdfs.env["WHDFS_DATANODE_SHORTCUTS"] = "false"  # or it would stay with the first
     result = whdfs("--config", mock.conf_dir, "--debug", *in_turn, "cat", *names)
     assert result.stdout == DATA * len(names)
     assert result.err.count(broken.address) == 1

@@ -140,13 +140,7 @@ def test_files_opened_ahead_come_in_order(whdfs, hdfs, root, tmp_path):
 def test_one_small_file_costs_few_requests(whdfs, mock, root, up):
     transfer = ["GETFILECHECKSUM", "GETFILESTATUS", "OPEN"]
     whdfs("put", up / "f00", root)
-    assert ops(mock, role="namenode") == [
-        "CREATE",
-        "GETFILECHECKSUM",
-        "GETFILESTATUS",
-        "LISTSTATUS_BATCH",
-        "RENAME",
-    ]
+    assert ops(mock, role="namenode") == ["CREATE", "GETFILESTATUS", "LISTSTATUS_BATCH", "RENAME"]
     for command in ("get", "cat"):
         mock.clear_requests()
         whdfs(command, f"{root}/f00")

@@ -7,6 +7,7 @@ import re
 
 from mock_namenode import faults
 from support.program import REPOSITORY
+from support.spool import STAMP, local_tree
 from support.waiting import eventually
 
 
@@ -40,6 +41,18 @@ def test_a_watching_uploader(whdfs, mock, root, tmp_path):
     assert (stored["event"], stored["files"], stored["bytes"]) == ("stored", 1, 5)
     assert status()[0].items() >= {"running": False, "lag_bytes": 0, "records": 1}.items()
     assert f'whdfs_upload_bytes_total{{path="{spool}"}} 5\n' in metrics.read_text()
+
+
+def test_status_leaves_a_backlog_as_it_is(whdfs, spool):
+    """A run would rename the second task, whose stamp the first one's list has."""
+    spool.leave_task({"a": b"1"}, task="20200101000000", listed=STAMP)
+    spool.leave_task({"b": b"23"}, None)
+    before = local_tree(spool.source)
+
+    *_, summary = objects(whdfs("upload", "--status", "-s", spool.source, "--json"))
+
+    assert summary["lag_bytes"] == 3
+    assert local_tree(spool.source) == before
 
 
 def test_the_uploaders_unit(whdfs, hdfs, root, tmp_path):

@@ -290,7 +290,7 @@ def test_a_notice_that_fails_leaves_no_gap(whdfs, mock, hdfs, root, follows):
     path = hdfs.write(f"{root}/{ROLLED}", "a\nb\nc\n")
     text = "\n".join(notice(path, offset, 2) for offset in (0, 2, 4))
     command = ["read", "--notices", "-", "--state", "state", "--poll", "1ms"]
-    mock.fault(faults.refuse(), role="namenode", op="OPEN", nth=2, times=6)
+    mock.fault(faults.refuse(), op="OPEN", nth=3, times=7)
 
     first = whdfs(*command, *["--follow"] * follows, stdin=text, status=0 if follows else 1)
 

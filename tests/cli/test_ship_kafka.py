@@ -9,6 +9,7 @@ import uuid
 import pytest
 
 from support.kafka import consume, produce, running_broker
+from support.program import BUILD
 from support.shipper import SAMPLES, append, assert_same_lines, kill_at_random, lines
 from support.waiting import eventually
 
@@ -175,6 +176,7 @@ def test_random_kills_with_rotation(shipper, topic, kills):
     assert_same_lines(topic(), written)
 
 
+@pytest.mark.skipif("tsan" in BUILD.name, reason="it cannot follow librdkafka's C11 threads")
 def test_no_broker(shipper):
     append(shipper.log, lines(0, 1))
     with socket.socket() as closed:

@@ -255,7 +255,7 @@ def test_what_has_changed_since_the_listing_is_kept(pair, mock):
     for name, complaint in (("new", "exists"), ("old", "has changed")):
         (pair.local / "f").write_text(name * len(complaint))
         mock.fault(faults.before(lambda _, n=name: pair.put({n: b"theirs"})), op="CREATE")
-        pair.up("--delete", status=1)
+        pair.up("--delete", "-D", "whdfs.workers=1", status=1)
         assert complaint in pair.err
         assert pair.there()[name] == b"theirs"
 
@@ -314,7 +314,7 @@ def test_a_local_name_that_answers_without_being_listed_stops_the_deleting(pair,
     pair.put({"a/f": b"", "b/f": b"new"})
     make_local(pair.local, {"B/f": b"old"})
     alias = faults.before(lambda _: (pair.local / "b").symlink_to("B"))
-    mock.fault(alias, path=f"{pair.remote}/a")
+    mock.fault(faults.delay(0.5), alias, path=f"{pair.remote}/a")  # after the local listing
     pair.down("--delete", status=1)
     assert "was not listed" in pair.err
     assert (pair.local / "B/f").read_bytes() == b"old"

@@ -176,7 +176,8 @@ def test_workers_negotiate_once_more_when_the_cookie_ends(whdfs, ticket, mock, h
 
     whdfs("touch", *paths)
 
-    assert len(negotiations(mock)) == 2
+    # One more, if a worker set out just as another dropped the cookie.
+    assert len(negotiations(mock)) in (2, 3)
 
 
 @pytest.mark.mock(tls=True)

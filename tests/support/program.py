@@ -14,7 +14,7 @@ SANITIZER_STATUS = 86
 _SANITIZER_OPTIONS = {
     "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
     "LSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
-    "TSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:halt_on_error=1",
+    "TSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:halt_on_error=1:die_after_fork=0",
     "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:halt_on_error=1:print_stacktrace=1",
 }
 

@@ -33,8 +33,8 @@ int wh_spool_report_lag(wh_spool *spool, bool lists_files, whdfs_error *err)
 
     if (!rc)
         add_files(&lag, spool, &files, spool->source, lists_files);
-    if (!rc && wh_os_exists(spool->pending))
-        rc = wh_pending_survey(&items, &count, spool->pending, err);
+    if (!rc)
+        rc = wh_pending_survey(&items, &count, spool->pending, true, err);
     for (size_t i = 0; !rc && i < count; i++) {
         wh_pending_path task = wh_pending_name(spool->pending, WH_TASK, items[i].task);
 

@@ -33,6 +33,7 @@ typedef struct stamp_set {
 
 typedef struct survey {
     const char *pending;
+    bool only_looks;
     wh_backlog_item *items;
     size_t count;
     stamp_set tasks;
@@ -210,7 +211,7 @@ static int add_entries(survey *s, const char *dir, bool is_state, whdfs_error *e
     for (size_t i = 0; !rc && i < names.count; i++)
         rc = add_entry(s, names.items[i], is_state, err);
     wh_strings_free(&names);
-    return rc;
+    return s->only_looks && rc == WHDFS_ENOENT ? WHDFS_OK : rc;
 }
 
 /* Only the directory's own name counts, since PENDING may have been moved. */
@@ -250,7 +251,7 @@ static int add_unlisted(survey *s, wh_stamp stamp, whdfs_error *err)
     wh_stamp free_stamp = stamp;
     int rc;
 
-    for (wh_entry list = WH_LIST_NEW; list <= WH_LIST_LOST; list++) {
+    for (wh_entry list = WH_LIST_NEW; !s->only_looks && list <= WH_LIST_LOST; list++) {
         struct stat found;
 
         if (!(rc = wh_os_lstat(&found, wh_pending_name(s->pending, list, stamp).text, err)))
@@ -270,7 +271,8 @@ static int assemble(survey *s, whdfs_error *err)
     int rc = WHDFS_OK;
 
     for (size_t i = 0; !rc && i < s->count; i++)
-        rc = pair_by_content(s, &s->items[i], err);
+        if ((rc = pair_by_content(s, &s->items[i], err)) == WHDFS_ENOENT && s->only_looks)
+            rc = WHDFS_OK;
     for (size_t i = 0; i < s->count; i++)
         if (!s->items[i].has_task && s->items[i].task == s->items[i].stamp)
             s->items[i].has_task = take_member(&s->tasks, s->items[i].stamp);
@@ -288,10 +290,11 @@ static int assemble(survey *s, whdfs_error *err)
     return rc;
 }
 
-int wh_pending_survey(wh_backlog_item **items, size_t *count, const char *pending, whdfs_error *err)
+int wh_pending_survey(wh_backlog_item **items, size_t *count, const char *pending, bool only_looks,
+                      whdfs_error *err)
 {
     char *state = wh_path_join(pending, WH_PENDING_STATE);
-    survey s = {.pending = pending};
+    survey s = {pending, .only_looks = only_looks};
     int rc;
 
     if (!(rc = add_entries(&s, pending, false, err)) && !(rc = add_entries(&s, state, true, err)))

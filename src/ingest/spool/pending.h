@@ -58,8 +58,11 @@ typedef struct wh_backlog_item {
 
 /* Makes the directory and locks it. `out` is its absolute path. */
 int wh_pending_open(char **out, int *lock, const char *path, whdfs_error *err);
-/* All batches, oldest first. Free `items`. */
-int wh_pending_survey(wh_backlog_item **items, size_t *count, const char *pending,
+/*
+ * All batches, oldest first. Free `items`. Without the lock, `only_looks` is a must: it renames
+ * nothing, and bears with what a running uploader changes meanwhile.
+ */
+int wh_pending_survey(wh_backlog_item **items, size_t *count, const char *pending, bool only_looks,
                       whdfs_error *err);
 /* The first stamp from `stamp` on that nothing in PENDING has. */
 int wh_pending_free_stamp(wh_stamp *stamp, const char *pending, whdfs_error *err);

@@ -154,7 +154,7 @@ static bool work_off_backlog(wh_spool *spool)
     bool is_out = false;
     size_t count;
 
-    note(spool, wh_pending_survey(&items, &count, spool->pending, &problem), &problem);
+    note(spool, wh_pending_survey(&items, &count, spool->pending, false, &problem), &problem);
     for (size_t i = 0; i < count && !spool->client->canceled; i++) {
         /* Purging needs no cluster, and the disk may need the room. */
         if (!is_out || items[i].list == WH_LIST_DONE) {

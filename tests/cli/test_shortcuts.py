@@ -1,0 +1,109 @@
+"""Small transfers that go straight to a DataNode that the NameNode has just named."""
+
+from collections import Counter
+
+import pytest
+
+from mock_namenode import faults
+from support.spool import local_tree, write_files
+
+FILES = {f"f{n:02}": b"%d" % n for n in range(40)}
+
+
+@pytest.fixture(autouse=True)
+def up(whdfs, tmp_path):
+    whdfs.env["WHDFS_WORKERS"] = 1
+    write_files(tmp_path / "up", FILES)
+    return tmp_path / "up"
+
+
+def redirects(mock):
+    return sum(request.status == 307 for request in mock.requests(role="namenode"))
+
+
+def change_redirects(mock, change):
+    def action(exchange):
+        reply = exchange.proceed()
+        if reply.status == 307:
+            reply.headers["Location"] = change(reply.headers["Location"])
+        return reply
+
+    mock.fault(action, role="namenode", times=None)
+
+
+@pytest.mark.cluster
+def test_awkward_names_arrive_as_they_are(whdfs, hdfs, root, up, tmp_path):
+    files = FILES | {f"z{name}": name.encode() for name in [" ", "+", "%41", ";", "?#", "e\u0301"]}
+    write_files(up, files)
+
+    whdfs("put", up, root)
+    whdfs("get", f"{root}/up", "down")
+
+    assert hdfs.tree(f"{root}/up") == local_tree(tmp_path / "down") == files
+
+
+@pytest.mark.mock(datanodes=3)
+def test_the_namenode_is_asked_seldom_but_still_spreads_the_load(whdfs, mock, root, up):
+    whdfs("put", up, root)
+
+    assert 3 <= redirects(mock) <= 6
+    assert len(Counter(r.port for r in mock.requests(role="datanode", op="CREATE"))) == 3
+
+
+def test_they_can_be_turned_off(whdfs, mock, root, up):
+    whdfs("put", "-D", "whdfs.datanode.shortcuts=false", up, root)
+
+    assert redirects(mock) == 2 * len(FILES)
+
+
+def test_big_files_and_other_directories_ask_the_namenode(whdfs, mock, root, tmp_path):
+    write_files(tmp_path / "mixed", {"a/f": b"1", "a/g": bytes(300_000), "b/f": b"2"})
+
+    whdfs("put", "mixed", root)
+
+    assert len(mock.requests(role="namenode", op="CREATE")) == 3
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda location: f"{location}&signature=1",
+        lambda location: location.replace("/up/", "/jail/"),
+    ],
+    ids=["signed", "another path"],
+)
+def test_a_redirect_that_a_gateway_has_changed_serves_once(whdfs, mock, hdfs, root, change):
+    for name, data in FILES.items():
+        hdfs.write(f"{root}/up/{name}", data)
+        hdfs.write(f"{root}/jail/{name}", data)
+    change_redirects(mock, change)
+    mock.clear_requests()
+
+    whdfs("get", f"{root}/up", "down")
+
+    assert redirects(mock) == 2 * len(FILES)
+
+
+@pytest.mark.mock(datanodes=2)
+def test_a_dead_datanode_costs_no_attempt(whdfs, mock, hdfs, root, up):
+    def kill_it(exchange):
+        next(node for node in mock.datanodes if node.port == exchange.request.port).down()
+        return exchange.proceed()
+
+    whdfs("put", up, root)
+    mock.fault(kill_it, role="datanode", op="OPEN", nth=3)
+
+    whdfs("get", "-D", "whdfs.retry.attempts=2", f"{root}/up", "down")
+
+    assert local_tree(up.with_name("down")) == FILES
+
+
+def test_a_refusal_is_told_in_the_namenodes_words(whdfs, mock, hdfs, root, up):
+    whdfs("put", up, root)
+    remove = faults.before(lambda _: hdfs.delete(f"{root}/up/f05"))
+    mock.fault(remove, role="datanode", path=f"{root}/up/f05")
+
+    whdfs("get", f"{root}/up", "down", status=1)
+
+    assert mock.requests(role="namenode", path=f"{root}/up/f05")
+    assert local_tree(up.with_name("down")).keys() == FILES.keys() - {"f05"}
