@@ -59,6 +59,7 @@ class Usage(NamedTuple):
     seconds: float
     cpu_seconds: float
     megabytes: float
+    servers_seconds: float  # the CPU of all else on the machine, with the relay
 
 
 @dataclass
@@ -165,6 +166,12 @@ def expect_same(command: Command, files: Iterable[Path]) -> None:
         sys.exit(f"bench: wrong bytes from {command}")
 
 
+def machine_cpu_seconds() -> float:
+    with open("/proc/stat") as stat:
+        user, nice, system, _, _, irq, softirq = map(int, stat.readline().split()[1:8])
+    return (user + nice + system + irq + softirq) / os.sysconf("SC_CLK_TCK")
+
+
 def measure(bench: Bench, contender: Contender, link: Link, keep_output: bool) -> Usage:
     """GNU time finds the peak memory, because a child of Python starts large."""
     report = bench.work / "usage"
@@ -172,17 +179,18 @@ def measure(bench: Bench, contender: Contender, link: Link, keep_output: bool) -
     output = bench.output if keep_output or contender.own_time else Path(os.devnull)
     os.sync()  # or one contender pays for writing out another's data
     with open(contender.stdin or os.devnull) as stdin, output.open("w") as stdout, link.far_end():
-        start = perf_counter()
+        busy, start = machine_cpu_seconds(), perf_counter()
         process = subprocess.Popen(
             command, stdin=stdin, stdout=stdout, env={**os.environ, **contender.env}
         )
         _, process.returncode, used = os.wait4(process.pid, 0)
-        seconds = perf_counter() - start
+        seconds, busy = perf_counter() - start, machine_cpu_seconds() - busy
     if process.returncode:
         sys.exit(f"bench: {contender.name} failed: {command[5:15]}")
     if contender.own_time:
         seconds = contender.own_time(output.read_text())
-    return Usage(seconds, used.ru_utime + used.ru_stime, int(report.read_text()) * 1024 / 1e6)
+    cpu = used.ru_utime + used.ru_stime
+    return Usage(seconds, cpu, int(report.read_text()) * 1024 / 1e6, max(busy - cpu, 0))
 
 
 def run_race(bench: Bench, contenders: Sequence[Contender], link: Link, rounds: int) -> list[Usage]:

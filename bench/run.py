@@ -49,9 +49,9 @@ def parse_arguments() -> argparse.Namespace:
 def report(title: str, contenders: Sequence[Contender], results: Sequence[Usage]) -> None:
     pairs = list(zip(contenders, results, strict=True))
     best = min((usage.seconds for contender, usage in pairs if contender.is_peer), default=None)
-    for contender, (seconds, cpu, megabytes) in pairs:
+    for contender, (seconds, cpu, megabytes, servers) in pairs:
         ratio = f"{best / seconds:.2f}x" if best and not contender.is_peer else ""
-        figures = f"{seconds:.3f} s | {cpu:.3f} s | {megabytes:.1f} MB | {ratio}"
+        figures = f"{seconds:.3f} s | {cpu:.3f} s | {megabytes:.1f} MB | {servers:.2f} s | {ratio}"
         print(f"| {title} | {contender.name} | {figures} |", flush=True)
         title = ""
 
@@ -88,8 +88,8 @@ def main() -> None:
     program = str(arguments.program.resolve())
     if not arguments.warm:
         warm_up(program)
-    print("| Work | Client | Time | CPU | Peak memory | Against the best peer |")
-    print("|---|---|---|---|---|---|")
+    print("| Work | Client | Time | CPU | Peak memory | Servers' CPU | Against the best peer |")
+    print("|---|---|---|---|---|---|---|")
     for area in arguments.areas:
         with tempfile.TemporaryDirectory(prefix="whdfs-bench-") as name:
             work = Path(name)

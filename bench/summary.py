@@ -28,6 +28,7 @@ class Result(NamedTuple):
     seconds: float
     cpu_seconds: float
     megabytes: float
+    servers_seconds: float
 
 
 type Races = dict[str, dict[str, list[Result]]]  # by title, and then by link
@@ -37,8 +38,8 @@ def parse(lines: Iterable[str]) -> Races:
     races: Races = {}
     results: list[Result] = []
     for line in lines:
-        cells = [cell.strip() for cell in line.split("|")[1:6]]
-        if len(cells) == 5 and cells[2].endswith(" s"):
+        cells = [cell.strip() for cell in line.split("|")[1:7]]
+        if len(cells) == 6 and cells[2].endswith(" s"):
             if cells[0]:
                 title, _, link = cells[0].rpartition("; ")
                 results = races.setdefault(title, {})[link] = []
@@ -69,7 +70,8 @@ def print_table(races: Races) -> None:
                 cells.append(f"{peer.client} {duration(peer.seconds)}" if peer else "")
                 cells.append(f"{peer.seconds / seconds:.1f}x" if peer else "")
             memory = max(results[index].megabytes for results in links.values())
-            print("|", " | ".join(cells), f"| {duration(ours.cpu_seconds)} | {memory:.0f} MB |")
+            cells += [duration(ours.cpu_seconds), duration(ours.servers_seconds)]
+            print("|", " | ".join(cells), f"| {memory:.0f} MB |")
 
 
 def chart(races: Races) -> str:

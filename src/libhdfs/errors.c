@@ -78,9 +78,8 @@ int wh_hdfs_result(int rc, const whdfs_error *err)
     for (size_t i = 0; i < WH_COUNT(kinds); i++)
         if (kinds[i].code ? kinds[i].code == rc : strcmp(kinds[i].exception, err->exception) == 0)
             number = kinds[i].number;
-    /* Hadoop's table matches no subclass. HttpFS hides the name, which for truncate is this one. */
-    if (strcmp(err->exception, "HadoopIllegalArgumentException") == 0 ||
-        strstr(err->message, ": Cannot truncate to a larger file size"))
+    /* Hadoop's table matches no subclass. */
+    if (strcmp(err->exception, "HadoopIllegalArgumentException") == 0)
         number = EINTERNAL;
     return wh_hdfs_fail_as(number, err);
 }

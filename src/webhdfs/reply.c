@@ -55,7 +55,6 @@ static const struct failure_kind {
     {nullptr, "is under construction", WHDFS_EBUSY},
     {nullptr, "Failed to replace a bad datanode", WHDFS_ENOTSUP},
     {nullptr, "Append on EC file", WHDFS_ENOTSUP},
-    {nullptr, "Cannot truncate to a larger file size", WHDFS_EINVAL},
     {nullptr, "must both be directories", WHDFS_EEXIST},
     {nullptr, "File does not exist", WHDFS_ENOENT},
     {nullptr, "Path is not a file", WHDFS_EISDIR},
@@ -126,6 +125,9 @@ int wh_reply_classify(const char *body, int status, const char *peer, whdfs_erro
     if (exception) {
         if (!message || !first_line(message))
             message = exception;
+        /* HttpFS loses the name, by which libhdfs chooses its errno. */
+        if (strstr(message, "Cannot truncate to a larger file size"))
+            exception = "HadoopIllegalArgumentException";
         rc = code_of(exception, message);
         wh_error_set(err, rc, "%.*s", first_line(message), message);
         snprintf(err->exception, sizeof(err->exception), "%s", exception);

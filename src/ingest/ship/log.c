@@ -127,6 +127,16 @@ int wh_log_open(wh_log *log, int fd, const char *path, whdfs_error *err)
     return read_head(log, err);
 }
 
+int wh_log_open_charset(wh_charset *out, const wh_log *log, const wh_head *head, int64_t known,
+                        const char *name, whdfs_error *err)
+{
+    char start[WH_CHARSET_MAX_UNIT];
+    size_t size = head->origin ? 0 : (size_t)WH_MIN(known, WH_CHARSET_MAX_UNIT);
+    int rc = wh_log_read(log, start, size, 0, err);
+
+    return rc ? rc : wh_charset_open(out, name, start, size, err);
+}
+
 int wh_log_mark(wh_mark *out, const wh_log *log, int64_t offset, whdfs_error *err)
 {
     size_t span = (size_t)WH_MIN(WH_MAX(offset - log->head.origin, 0), WH_MARK_SPAN);

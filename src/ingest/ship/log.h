@@ -2,6 +2,7 @@
 #ifndef WH_INGEST_SHIP_LOG_H
 #define WH_INGEST_SHIP_LOG_H
 
+#include "record/charset.h"
 #include "util/os.h"
 
 /* How much of a file's head, and of the bytes before an offset, a mark covers. */
@@ -44,6 +45,9 @@ bool wh_look_is_same_file(const wh_look *a, const wh_look *b);
 int wh_log_open(wh_log *log, int fd, const char *path, whdfs_error *err);
 /* WHDFS_ECHANGED if the file has become too short, here and below. */
 int wh_log_read(const wh_log *log, void *buffer, size_t size, int64_t offset, whdfs_error *err);
+/* By the byte-order mark, if the first `known` bytes have one. */
+int wh_log_open_charset(wh_charset *out, const wh_log *log, const wh_head *head, int64_t known,
+                        const char *name, whdfs_error *err);
 int wh_log_mark(wh_mark *out, const wh_log *log, int64_t offset, whdfs_error *err);
 /* WHDFS_ECHANGED unless the file holds what the mark was made of. */
 int wh_log_check(const wh_log *log, wh_mark mark, whdfs_error *err);

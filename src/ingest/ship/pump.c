@@ -262,13 +262,11 @@ static int begin(pump *p)
 {
     const wh_ship *ship = p->ship;
     const wh_stream *stream = p->haul->stream;
-    char start[WH_CHARSET_MAX_UNIT];
-    size_t size = stream->head.origin ? 0 : (size_t)WH_MIN(p->haul->end, WH_CHARSET_MAX_UNIT);
     int rc;
 
     if ((rc = wh_stream_open(&p->log, ship, stream, p->err)) ||
-        (rc = wh_log_read(&p->log, start, size, 0, p->err)) ||
-        (rc = wh_charset_open(&p->charset, ship->options.charset, start, size, p->err)))
+        (rc = wh_log_open_charset(&p->charset, &p->log, &stream->head, p->haul->end,
+                                  ship->options.charset, p->err)))
         return rc;
     /* A big-endian character after a hole may itself begin with a NUL. */
     p->at = WH_MAX(wh_stream_start(stream), p->haul->start);

@@ -101,7 +101,6 @@ static void extend(const wh_ship *ship, wh_stream *stream, int64_t end)
 
 int64_t wh_reserve_usable(const wh_ship *ship, const wh_stream *stream, const wh_log *log)
 {
-    size_t mark = stream->head.origin ? 0 : (size_t)WH_MIN(stream->reserved, WH_CHARSET_MAX_UNIT);
     int64_t end = stream->done.offset;
     wh_charset charset = {};
     char bytes[COPY_SIZE];
@@ -109,8 +108,8 @@ int64_t wh_reserve_usable(const wh_ship *ship, const wh_stream *stream, const wh
 
     if (stream->reserved >= stream->seen.offset)
         return stream->reserved;
-    if (!(rc = wh_log_read(log, bytes, mark, 0, nullptr)))
-        rc = wh_charset_open(&charset, ship->options.charset, bytes, mark, nullptr);
+    rc = wh_log_open_charset(&charset, log, &stream->head, stream->reserved, ship->options.charset,
+                             nullptr);
     /* A hole at the log's start has no line end. */
     for (int64_t at = WH_MAX(end, stream->head.origin - stream->head.origin % WH_CHARSET_MAX_UNIT);
          !rc && at < stream->reserved; at += COPY_SIZE) {
