@@ -12,7 +12,7 @@
 #define WHDFS_API __attribute__((visibility("default")))
 #endif
 
-#define WHDFS_VERSION "0.2.0"
+#define WHDFS_VERSION "0.3.0"
 
 /*
  * An options struct starts with its own size, which its _INIT macro sets, and
