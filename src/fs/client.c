@@ -42,8 +42,9 @@ int whdfs_connect(whdfs_client **out, const char *uri, const whdfs_client_option
         return rc;
     }
     settings = &client->settings;
-    client->retry = (wh_retry_policy){settings->retry_attempts, settings->retry_delay_ms,
-                                      settings->retry_max_delay_ms, &client->canceled};
+    client->retry =
+        (wh_retry_policy){settings->retry_attempts, settings->retry_delay_ms,
+                          settings->retry_max_delay_ms, &client->canceled, &client->pauses};
     client->http_options = (wh_http_options){settings->connect_timeout_ms,
                                              settings->read_timeout_ms,
                                              &client->canceled,

@@ -22,6 +22,7 @@ typedef struct wh_retry_policy {
     int64_t delay_ms;
     int64_t max_delay_ms;
     const atomic_bool *canceled;
+    atomic_uint *pauses; /* counts those of all who share the policy */
 } wh_retry_policy;
 
 /* Start as {.policy = policy}. */

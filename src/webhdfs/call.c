@@ -27,6 +27,7 @@ enum { MOST_ASKS_FOR_A_DATANODE = 5 };
 typedef struct attempt {
     wh_exchange *exchange;
     bool reached_namenode;
+    bool reached_datanode;
     whdfs_error error;
 } attempt;
 
@@ -127,6 +128,7 @@ static int ask_at(attempt *try, const wh_call *call, const char *url)
         hop.request.connect_to = dialed;
         rc = wh_datanodes_note(server, url, wh_hop_ask(&try->exchange, &hop, server, &try->error));
     }
+    try->reached_datanode = hop.was_sent;
     if (rc == WHDFS_ENETWORK && !hop.was_sent && is_datanode)
         explain_unreachable(&try->error, dialed);
     free(dialed);
@@ -148,24 +150,30 @@ static int follow_redirect(attempt *try, const wh_call *call, const char *endpoi
         wh_httpfs_note_redirect(server, url.data);
         rc = wh_httpfs_check(call, &try->error);
     }
-    if (!rc && !(rc = ask_at(try, call, url.data)))
+    /* Otherwise the path in `url` is our own, and tells nothing of the redirect. */
+    if (!rc && !(rc = ask_at(try, call, url.data)) && is_ascii(call->path))
         wh_shortcuts_learn(server, call->path, url.data);
     wh_buf_free(&url);
     return rc;
 }
 
-/* After a failure the NameNode is asked, which may know a better way, and has the usual words. */
-static bool succeeds_by_shortcut(attempt *try, const wh_call *call)
+/*
+ * WHDFS_END if the NameNode is to be asked. After a failure it may know a better way, and has the
+ * usual words; but an upload that was sent may have made its file.
+ */
+static int take_shortcut(attempt *try, const wh_call *call)
 {
     wh_buf url = {};
-    bool is_done = false;
+    int rc = WHDFS_END;
 
     if (call->is_small && wh_shortcuts_take(&url, call->server, call->path)) {
         wh_buf_printf(&url, "&op=%s%s", wh_ops[call->op].name, wh_buf_text(&call->query));
-        is_done = !url.failed && !ask_at(try, call, url.data);
+        if (!url.failed && (rc = ask_at(try, call, url.data)) &&
+            !(try->reached_datanode && wh_ops[call->op].traits & WH_UPLOADS))
+            rc = WHDFS_END;
     }
     wh_buf_free(&url);
-    return is_done;
+    return rc;
 }
 
 /* Clears `*excludes` if there is no DataNode to leave out. */
@@ -268,8 +276,9 @@ static int start(attempt *try, const wh_call *call)
         return wh_no_memory(&try->error);
     if (call->server->missing_ops >> call->op & 1)
         return missing_op(call, &try->error);
-    if (!(rc = wh_httpfs_check(call, &try->error)) &&
-        (succeeds_by_shortcut(try, call) || !(rc = ask_cluster(try, call))))
+    if (!(rc = wh_httpfs_check(call, &try->error)) && (rc = take_shortcut(try, call)) == WHDFS_END)
+        rc = ask_cluster(try, call);
+    if (!rc)
         return WHDFS_OK;
     hang_up(try);
     return wh_reply_lacks_op(&try->error) ? missing_op(call, &try->error) : rc;

@@ -22,13 +22,12 @@ def redirects(mock):
 
 
 def change_redirects(mock, change):
-    def action(exchange):
-        reply = exchange.proceed()
+    def rewrite(reply):
         if reply.status == 307:
             reply.headers["Location"] = change(reply.headers["Location"])
         return reply
 
-    mock.fault(action, role="namenode", times=None)
+    mock.fault(faults.rewrite(rewrite), role="namenode", times=None)
 
 
 @pytest.mark.cluster
@@ -73,7 +72,8 @@ def test_big_files_and_other_directories_ask_the_namenode(whdfs, mock, root, tmp
     ids=["signed", "another path"],
 )
 def test_a_redirect_that_a_gateway_has_changed_serves_once(whdfs, mock, hdfs, root, change):
-    for name, data in FILES.items():
+    files = FILES | {"a\xe9": b"first"}
+    for name, data in files.items():
         hdfs.write(f"{root}/up/{name}", data)
         hdfs.write(f"{root}/jail/{name}", data)
     change_redirects(mock, change)
@@ -81,7 +81,7 @@ def test_a_redirect_that_a_gateway_has_changed_serves_once(whdfs, mock, hdfs, ro
 
     whdfs("get", f"{root}/up", "down")
 
-    assert redirects(mock) == 2 * len(FILES)
+    assert redirects(mock) == 2 * len(files)
 
 
 @pytest.mark.mock(datanodes=2)
@@ -96,6 +96,37 @@ def test_a_dead_datanode_costs_no_attempt(whdfs, mock, hdfs, root, up):
     whdfs("get", "-D", "whdfs.retry.attempts=2", f"{root}/up", "down")
 
     assert local_tree(up.with_name("down")) == FILES
+
+
+@pytest.mark.mock(datanodes=3)
+def test_a_datanode_that_damages_data_does_not_get_every_retry(whdfs, mock, hdfs, root, up):
+    def damage(exchange):
+        is_broken = exchange.request.port == mock.datanodes[0].port
+        return faults.flip_request_bit()(exchange) if is_broken else exchange.proceed()
+
+    fault = mock.fault(damage, role="datanode", op="CREATE", times=None)
+
+    whdfs("put", up, root)
+
+    assert mock.requests(role="datanode", op="CREATE")[0].port == mock.datanodes[0].port
+    assert fault.fired > len(FILES)
+    assert hdfs.tree(f"{root}/up") == FILES
+
+
+def test_a_create_that_went_unanswered_is_not_sent_again(whdfs, mock, hdfs, root, up, monkeypatch):
+    """With a gateway's token, an upload waits for the DataNode's consent."""
+
+    def create_and_hang_up(exchange):
+        hdfs.write(exchange.request.path, b"")
+        return faults.refuse()(exchange)
+
+    monkeypatch.setattr("mock_namenode.wire._CONTINUE", b"")
+    up.with_name("token").write_text("secret")
+    mock.fault(create_and_hang_up, role="datanode", op="CREATE", nth=2)
+
+    whdfs("put", "-D", "whdfs.gateway.token-file=token", up / "f00", up / "f01", root)
+
+    assert hdfs.tree(root) == {"f00": b"0", "f01": b"1"}
 
 
 def test_a_refusal_is_told_in_the_namenodes_words(whdfs, mock, hdfs, root, up):

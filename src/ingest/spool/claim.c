@@ -188,7 +188,7 @@ int wh_claim_sync(const wh_batch *batch, const wh_files *files, const char *dir,
 }
 
 /* By way of one hidden name, so that a kill leaves neither a short file nor growing litter. */
-static int copy_over(wh_batch *batch, const wh_place *from, const char *to, bool begins_dir,
+static int copy_over(wh_batch *batch, const wh_place *from, const char *to, bool *has_dir,
                      whdfs_error *err)
 {
     wh_fs *disk = batch->spool->disk;
@@ -197,8 +197,8 @@ static int copy_over(wh_batch *batch, const wh_place *from, const char *to, bool
     char *dir = wh_path_parent(to);
     int rc = dir && draft ? WHDFS_OK : wh_no_memory(err);
 
-    if (!rc && begins_dir)
-        rc = wh_os_mkdirs(dir, 0777, true, err);
+    if (!rc && !*has_dir)
+        *has_dir = !(rc = wh_os_mkdirs(dir, 0777, true, err));
     if (!rc && !(rc = wh_fs_stat(&copy.status, disk, from->path, err))) {
         copy.to.options.flags = WHDFS_OVERWRITE | WHDFS_SYNC | WHDFS_IN_PLACE;
         copy.to.options.mode = copy.status.mode | 0600;
@@ -211,18 +211,16 @@ static int copy_over(wh_batch *batch, const wh_place *from, const char *to, bool
 }
 
 /* A file that cannot be brought over goes back into the spool. */
-static int bring_over(wh_batch *batch, const char *claimed, const wh_files *files, size_t index,
+static int bring_over(wh_batch *batch, const char *claimed, const wh_file *file, bool *has_dir,
                       whdfs_error *err)
 {
-    const wh_file *file = &files->items[index];
     wh_spool *spool = batch->spool;
     wh_place from = {spool->disk, wh_path_join(claimed, file->name)};
     char *to = wh_path_join(batch->task_dir.text, file->name);
     wh_writers writers = {};
     whdfs_error problem;
     int rc = from.path && to ? WHDFS_OK : wh_no_memory(err);
-    int failure =
-        rc ? WHDFS_OK : copy_over(batch, &from, to, wh_files_new_dir(files, index), &problem);
+    int failure = rc ? WHDFS_OK : copy_over(batch, &from, to, has_dir, &problem);
 
     if (!rc && !failure && !(failure = wh_file_check_at_rest(file, claimed, &writers, &problem)))
         failure = wh_os_remove(from.path, &problem);
@@ -244,6 +242,7 @@ static int bring_over(wh_batch *batch, const char *claimed, const wh_files *file
 
 static int empty_claim_dir(wh_batch *batch, const char *claimed, const char *mark, whdfs_error *err)
 {
+    bool has_dir = false; /* made and synced for an earlier file */
     wh_files files;
     int rc = wh_files_scan(&files, claimed, nullptr, err);
 
@@ -252,8 +251,10 @@ static int empty_claim_dir(wh_batch *batch, const char *claimed, const char *mar
                      claimed);
     if (!rc)
         rc = wh_claim_sync(batch, &files, claimed, err);
-    for (size_t i = 0; !rc && i < files.count; i++)
-        rc = bring_over(batch, claimed, &files, i, err);
+    for (size_t i = 0; !rc && i < files.count; i++) {
+        has_dir &= !wh_files_new_dir(&files, i);
+        rc = bring_over(batch, claimed, &files.items[i], &has_dir, err);
+    }
     if (!rc && !(rc = wh_files_sync_dirs(&files, claimed, err)) && !(rc = wh_os_remove(mark, err)))
         rc = wh_os_sync_parent(mark, err);
     wh_files_free(&files);
