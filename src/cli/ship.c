@@ -93,6 +93,7 @@ static void on_event(const whdfs_ship_event *event, void *context)
                      event->path, event->replaced, event->replaced == 1 ? "" : "s");
         break;
     case WHDFS_SHIP_GAP:
+        report->has_reported_failure |= event->bytes > 0;
         cli_monitor_add(monitor, CLI_GAPS, 1);
         cli_monitor_add(monitor, CLI_GAP_BYTES, event->bytes);
         /* fall through */

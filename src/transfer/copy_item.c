@@ -2,6 +2,7 @@
 #include "transfer/copier.h"
 
 #include "util/path.h"
+#include "util/writers.h"
 #include "webhdfs/attributes.h"
 
 #include <stdlib.h>
@@ -124,6 +125,18 @@ static bool removes_source(const wh_item *it)
     return it->copier->options.flags & WHDFS_REMOVE_SOURCE && !it->is_behind_link;
 }
 
+/* What its writer adds after the removal would be lost. */
+static bool has_writer(const wh_place *file)
+{
+    wh_writers writers = {};
+    bool is_open = wh_fs_is_open(file->fs, file->path);
+
+    if (!file->fs->server)
+        wh_writers_check(&is_open, &writers, file->path, nullptr);
+    wh_writers_free(&writers);
+    return is_open;
+}
+
 static int remove_source(const wh_file_copy *copy, whdfs_error *err)
 {
     const wh_place *from = &copy->from;
@@ -136,7 +149,7 @@ static int remove_source(const wh_file_copy *copy, whdfs_error *err)
     if ((rc = wh_fs_stat(&now, from->fs, from->path, err)) || now.type != WHDFS_FILE)
         return rc;
     if (now.length != copy->copied || wh_check_same_file(&copy->status, &now, nullptr) ||
-        wh_fs_is_open(from->fs, from->path))
+        has_writer(from))
         return wh_fail(err, WHDFS_ECHANGED, "the source has changed since its copy, so it is kept");
     return from->fs->ops->remove(from->fs, from->path, 0, err);
 }
@@ -285,6 +298,10 @@ static int transfer(wh_item *it, const char *staged, whdfs_error *err)
     };
     int rc;
 
+    /* Before the copy too, which would otherwise stand in the way of a second run. */
+    if (removes_source(it) && !it->from.fs->server && it->status->type == WHDFS_FILE &&
+        has_writer(&it->from))
+        return wh_fail(err, WHDFS_EBUSY, "a process has the file open for writing");
     copy.to.options = (whdfs_create_options){
         .block_size = options->block_size,
         .replication = options->replication,

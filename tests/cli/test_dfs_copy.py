@@ -116,6 +116,17 @@ def test_move_from_local(dfs, tmp_path):
     assert "not implemented" in dfs.fails("-moveToLocal f g")
 
 
+def test_a_file_that_is_being_written_is_not_moved(dfs, tmp_path):
+    with (tmp_path / "f").open("wb", buffering=0) as writer:
+        writer.write(b"one")
+        assert "open for writing" in dfs.fails("-moveFromLocal f .")
+        writer.write(b"two")
+
+    dfs("-moveFromLocal f .")
+
+    assert dfs.tree() == {"f": b"onetwo"}
+
+
 def test_get(dfs, tmp_path):
     dfs.make(TREE)
     dfs("-get d")

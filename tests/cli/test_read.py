@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import select
 import signal
 
 import pytest
@@ -222,6 +223,18 @@ def test_a_closed_pipe_ends_it_quietly(whdfs, hdfs, root):
     process.stdout.close()
 
     assert (process.wait(), process.stderr.read()) == (0, b"")
+
+
+def test_records_that_the_pipes_reader_never_took_come_again(whdfs, hdfs, root):
+    command = ["read", "--lines", "--state", "state", hdfs.write(f"{root}/a", "a\nb\n")]
+    process = whdfs.start(*command)
+
+    select.select([process.stdout], [], [], 10)
+    process.stdout.close()
+    process.wait()
+
+    assert whdfs(*command).out == "a\nb\n"
+    assert whdfs(*command).out == ""
 
 
 @pytest.mark.parametrize("name", FAULTS)

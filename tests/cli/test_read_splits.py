@@ -106,6 +106,21 @@ def test_output_replaces_only_when_asked_and_only_on_success(whdfs, hdfs, root):
     assert names(whdfs, root) == ["bad", "good", "out"]
 
 
+def test_replaced_output_goes_to_the_trash(whdfs, hdfs, root):
+    hdfs.write(f"{root}/out/old", "precious")
+    trash = ["-D", "fs.trash.interval=9"]
+    command = ["read", "--lines", "--overwrite", *trash, hdfs.write(f"{root}/in", "a\n")]
+
+    whdfs(*command, "--output", f"{root}/out")
+    whdfs(*command, "--output", f"{root}/fresh")
+
+    place = hdfs.call("GETTRASHROOT", root)["Path"]
+    assert hdfs.read(f"{place}/Current{root}/out/old") == b"precious"
+    assert (
+        names(whdfs, f"{root}/out") == names(whdfs, f"{root}/fresh") == ["_SUCCESS", "part-m-00000"]
+    )
+
+
 def test_the_last_share_adds_success(whdfs, hdfs, root):
     command = ["read", "--lines", "--output", f"{root}/out", hdfs.write(f"{root}/a", "a\nb\n")]
 

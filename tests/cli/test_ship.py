@@ -1,5 +1,6 @@
 """`whdfs ship`: its files in HDFS, its state, and running it."""
 
+import ctypes
 import gzip
 import json
 import os
@@ -27,6 +28,39 @@ def test_each_run_ships_what_is_new(shipper):
     assert list(files.values()) == [lines(0, 3), lines(3, 2)]
     ranges = [re.fullmatch(r"(\w{16})-0*(\d+)-0*(\d+)-.*-app\.log", n).groups() for n in files]
     assert ranges == [(ranges[0][0], "0", "36"), (ranges[0][0], "36", "60")]
+
+
+def test_once_tells_of_a_last_line_that_it_holds_back(shipper):
+    append(shipper.log, b"a\nbc")
+
+    with shipper.log.open("ab"):
+        assert shipper.once().err == ""
+    assert "the last 2 bytes" in shipper.once().err
+    assert shipper.once("--line-wait", 0).err == ""
+
+    assert shipper.stored() == b"a\nbc\n"
+
+
+def obey_modes():
+    """Even as root."""
+    pr_capbset_drop, cap_dac_override, cap_dac_read_search = 24, 1, 2
+    for capability in (cap_dac_override, cap_dac_read_search):
+        ctypes.CDLL(None).prctl(pr_capbset_drop, capability, 0, 0, 0)
+
+
+@pytest.mark.parametrize(("glob", "mode"), [("*/*.log", 0), ("*/*.log", 0o400), ("*/a.log", 0)])
+def test_logs_out_of_sight_are_a_failure(shipper, glob, mode):
+    for name in ("open", "shut"):
+        (shipper.logs / name).mkdir()
+        append(shipper.logs / name / "a.log", lines(0, 1, name))
+    shipper.glob = glob
+    (shipper.logs / "shut").chmod(mode)
+
+    result = shipper.once(status=1, preexec_fn=obey_modes)
+    (shipper.logs / "shut").chmod(0o700)
+
+    assert re.search(r"logs at \S+/shut.*Permission denied", result.err)
+    assert shipper.stored() == lines(0, 1, "open")
 
 
 def test_no_input_makes_no_file(shipper, hdfs):

@@ -131,7 +131,7 @@ def test_a_truncation_during_the_upload(shipper, mock):
     rewrite = faults.before(lambda _: shipper.log.write_bytes(lines(0, 50000, "next")))
     mock.fault(rewrite, role="namenode", op="CREATE")
 
-    assert "at least 600000 bytes after offset 0 are lost" in shipper.once().err
+    assert "at least 600000 bytes after offset 0 are lost" in shipper.once(status=1).err
     assert list(shipper.files().values()) == [lines(0, 50000, "next")]
 
 

@@ -49,6 +49,22 @@ def test_the_positions_in_kafka_outrank_the_state(shipper, topic, tmp_path):
     assert topic(".whdfs-positions").splitlines()[-1].startswith(b"1,72,")
 
 
+@pytest.mark.cluster
+@pytest.mark.parametrize("count", [1, 5])
+def test_the_position_of_a_cloned_host_skips_nothing(shipper, topic, tmp_path, count):
+    append(shipper.log, lines(0, 2))
+    shipper.once()
+    shutil.copytree(shipper.state, tmp_path / "image")
+    append(shipper.log, lines(0, 3, "here"))
+    shipper.once()
+
+    shutil.copytree(tmp_path / "image", shipper.state, dirs_exist_ok=True)
+    shipper.log.write_bytes(lines(0, 2) + lines(0, count, "twin"))
+
+    assert "a copy of this state" in shipper.once().err
+    assert topic() == lines(0, 2) + lines(0, 3, "here") + lines(0, count, "twin")
+
+
 @pytest.fixture
 def own_id(shipper, topic):
     shipper.options = ["--kafka", f"transactional.id={(name := uuid.uuid4().hex)}"]
@@ -95,7 +111,7 @@ def test_positions_behind_an_open_transaction_are_waited_for(broker, shipper, to
 @pytest.mark.cluster
 @pytest.mark.long
 def test_a_shipper_that_is_fenced_in_a_transaction_starts_afresh(broker, shipper, topic, own_id):
-    data = lines(0, 200000)
+    data = lines(0, 200000, "a longer line of the log")
     append(shipper.log, data)
     process = shipper.start("--kafka", "queue.buffering.max.messages=500")
     eventually(lambda: topic(isolation="read_uncommitted", limit=1))
@@ -107,6 +123,7 @@ def test_a_shipper_that_is_fenced_in_a_transaction_starts_afresh(broker, shipper
     eventually(lambda: shipper.status()["bytes"] == len(data))
 
     assert "fenced" in shipper.stop(process).err
+    assert shipper.status()["commits"] == 2, "a round after a failure is smaller"
     assert topic() == data
 
 

@@ -162,7 +162,7 @@ def test_a_damaged_reserve_is_a_gap_and_is_not_shipped(shipper):
     reserve.write_bytes(lines(0, 1) + bytes(12))
     shipper.log.write_bytes(lines(2, 1))
 
-    assert "at least 24 bytes after offset 0 are lost" in shipper.once().err
+    assert "at least 24 bytes after offset 0 are lost" in shipper.once(status=1).err
     assert shipper.stored() == lines(2, 1)
 
 
@@ -172,7 +172,7 @@ def test_bytes_that_were_seen_and_destroyed_are_reported(shipper, destroy):
     shipper.once()
     destroy(shipper.log)
 
-    assert "at least 4 bytes after offset 12 are lost" in shipper.once().err
+    assert "at least 4 bytes after offset 12 are lost" in shipper.once(status=1).err
     assert "gap" not in shipper.once().err
     assert shipper.status().items() >= {"gaps": 1, "gap_bytes": 4}.items()
 
@@ -257,7 +257,7 @@ def test_a_power_cut_takes_bytes_that_were_seen_but_not_shipped(shipper):
     os.truncate(shipper.log, 24)
     append(shipper.log, lines(2, 1))
 
-    shipper.once()
+    assert "4 bytes after offset 24 are lost" in shipper.once(status=1).err
 
     assert shipper.stored() == lines(0, 3)
 

@@ -36,9 +36,10 @@ def test_a_charset_with_a_character_cut_between_runs(shipper, charset, encoding,
     data = f"{mark}{text}\r\n{text}\r\n".encode(encoding)
     cut = len(f"{mark}{text}\r\n".encode(encoding)) + 1
 
-    for part in (data[:cut], data[cut:]):
-        append(shipper.log, part)
-        assert shipper.once("--charset", charset).err == ""
+    append(shipper.log, data[:cut])
+    assert "have no line end" in shipper.once("--charset", charset).err
+    append(shipper.log, data[cut:])
+    assert shipper.once("--charset", charset).err == ""
 
     assert list(shipper.files().values()) == [f"{text}\r\n".encode()] * 2
 

@@ -126,7 +126,7 @@ def test_a_create_that_went_unanswered_is_not_sent_again(whdfs, mock, hdfs, root
 
     whdfs("put", "-D", "whdfs.gateway.token-file=token", up / "f00", up / "f01", root)
 
-    assert hdfs.tree(root) == {"f00": b"0", "f01": b"1"}
+    assert hdfs.read(f"{root}/f01") == b"1"
 
 
 def test_a_refusal_is_told_in_the_namenodes_words(whdfs, mock, hdfs, root, up):

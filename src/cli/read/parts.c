@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <whdfs/trash.h>
 
 #define PART_PREFIX "part-m-"
 #define MARKER "_shares-%" PRIu32
@@ -188,17 +189,27 @@ static int end_split(read_parts *parts, whdfs_error *err)
     return rc == WHDFS_ENOENT ? WHDFS_OK : rc;
 }
 
+/* Into the trash, or if that is off, into the stage. */
+static int move_old_away(char **old, const read_parts *parts, whdfs_error *err)
+{
+    int rc = whdfs_trash(old, parts->client, parts->target, err);
+
+    if (rc || *old)
+        return rc;
+    if (!(*old = wh_path_join(parts->stage, "old")))
+        return wh_no_memory(err);
+    return whdfs_rename(parts->client, parts->target, *old, 0, err);
+}
+
 static int publish(read_parts *parts, whdfs_error *err)
 {
-    char *old = wh_path_join(parts->stage, "old");
-    int rc = old ? WHDFS_OK : wh_no_memory(err);
+    char *old = nullptr;
+    int rc = parts->overwrites ? move_old_away(&old, parts, err) : WHDFS_OK;
 
-    if (!rc && parts->overwrites)
-        rc = whdfs_rename(parts->client, parts->target, old, 0, err);
     if (!rc || rc == WHDFS_ENOENT)
         rc = whdfs_rename(parts->client, parts->dir, parts->target, 0, err);
     whdfs_resume(parts->client);
-    if (rc && old && parts->overwrites) {
+    if (rc && old) {
         int undone = whdfs_rename(parts->client, old, parts->target, 0, nullptr);
 
         /* The stage may hold the only copy of the old output, so it stays. */

@@ -9,9 +9,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <string.h>
+#include <sys/ioctl.h>
 
-enum { NOTICE_LIMIT = 65536, SAVE_EVERY_MS = 1000, MOST_BAD_SHOWN = 10 };
+enum { NOTICE_LIMIT = 65536, SAVE_EVERY_MS = 1000, PIPE_PATIENCE_MS = 2000, MOST_BAD_SHOWN = 10 };
 
 typedef struct job {
     cli *run;
@@ -61,11 +63,34 @@ static int write_output(void *context, const void *data, size_t size, whdfs_erro
     return wh_wrap(err, rc, "standard output");
 }
 
+/*
+ * What lies in a pipe is lost with its reader, as when that cannot start. The wait is bounded,
+ * since a reader may wait for our end before it reads.
+ */
+static int await_pipe(job *work, whdfs_error *err)
+{
+    struct pollfd out = {.fd = fileno(work->run->out)};
+    int64_t until_ms = wh_clock_ms() + PIPE_PATIENCE_MS;
+    struct stat status;
+    int unread;
+
+    if (fstat(out.fd, &status) || !S_ISFIFO(status.st_mode))
+        return WHDFS_OK;
+    while (!ioctl(out.fd, FIONREAD, &unread) && unread && wh_clock_ms() < until_ms) {
+        if (work->is_pipe_closed)
+            return wh_fail(err, WHDFS_EIO, "standard output is closed");
+        work->is_pipe_closed = poll(&out, 1, 1) > 0;
+    }
+    return WHDFS_OK;
+}
+
 /* The state never runs ahead of the output. */
 static int flush_and_save(job *work, whdfs_error *err)
 {
     int rc = read_printer_flush(work->printer, err);
 
+    if (!rc && work->request.reader.state_file)
+        rc = await_pipe(work, err);
     if (!rc)
         rc = whdfs_reader_save(work->reader, err);
     work->saved_ms = wh_clock_ms();

@@ -3,16 +3,68 @@
 #include "util/path.h"
 
 #include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* The shipper that is matching its patterns: glob gives its callbacks no context. */
+static thread_local wh_ship *matcher;
+
+/* Logs that cannot be seen would be rotated away with nobody the wiser. */
+static void report_hidden(const char *path, int number)
+{
+    whdfs_error problem;
+
+    if (matcher && number != ENOENT && number != ENOTDIR && number != ELOOP) {
+        errno = number;
+        wh_fail_errno(&problem, "ship: cannot look for logs at %s", path);
+        wh_ship_report(matcher, WHDFS_SHIP_FAILED, &problem);
+    }
+    errno = number;
+}
+
+static int on_glob_failure(const char *path, int number)
+{
+    report_hidden(path, number);
+    return 0;
+}
+
+/* glob tells only of directories that it cannot list, and not of those that it cannot search. */
+static int stat_for_glob(const char *path, struct stat *out)
+{
+    int failed = stat(path, out);
+
+    if (failed)
+        report_hidden(path, errno);
+    return failed;
+}
+
+static void *open_for_glob(const char *path)
+{
+    return opendir(path);
+}
+
+static struct dirent *read_for_glob(void *dir)
+{
+    return readdir(dir);
+}
+
+static void close_for_glob(void *dir)
+{
+    closedir(dir);
+}
 
 static int add(wh_candidates *files, const char *path, uint32_t pattern, whdfs_error *err)
 {
     wh_candidate file = {.pattern = pattern};
     wh_candidate *grown;
+    int rc = wh_look_at(&file.look, -1, path, nullptr);
 
-    if (wh_look_at(&file.look, -1, path, nullptr))
+    if (rc && rc != WHDFS_EISDIR)
+        report_hidden(path, errno);
+    if (rc)
         return WHDFS_OK;
     if ((grown = wh_array_grow(files->items, files->count, sizeof(file))))
         files->items = grown;
@@ -52,8 +104,12 @@ bool wh_ship_has_pattern(const wh_ship *ship, uint32_t key)
 static int match_one(wh_candidates *files, wh_ship *ship, const char *pattern, whdfs_error *err)
 {
     size_t before = files->count;
-    glob_t found;
-    int result = glob(pattern, GLOB_NOSORT | GLOB_BRACE, nullptr, &found);
+    glob_t found = {.gl_opendir = open_for_glob,
+                    .gl_readdir = read_for_glob,
+                    .gl_closedir = close_for_glob,
+                    .gl_stat = stat_for_glob,
+                    .gl_lstat = stat_for_glob};
+    int result = glob(pattern, GLOB_NOSORT | GLOB_BRACE | GLOB_ALTDIRFUNC, on_glob_failure, &found);
     int rc = result == GLOB_NOSPACE ? wh_no_memory(err) : WHDFS_OK;
 
     for (size_t i = 0; !result && !rc && i < found.gl_pathc; i++)
@@ -73,8 +129,10 @@ int wh_candidates_match(wh_candidates *files, wh_ship *ship, whdfs_error *err)
 {
     int rc = WHDFS_OK;
 
+    matcher = ship;
     for (const char *const *pattern = ship->globs; *pattern && !rc; pattern++)
         rc = match_one(files, ship, *pattern, err);
+    matcher = nullptr;
     ship->has_looked = true;
     return rc;
 }

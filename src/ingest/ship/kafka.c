@@ -67,6 +67,34 @@ static void close_kafka(wh_ship *ship)
     free(kafka);
 }
 
+/* The log is still the one that we saw, but the position was reached in other bytes. */
+static bool is_of_a_clone(const wh_ship *ship, const wh_stream *stream, wh_mark position)
+{
+    wh_log log = {.fd = -1};
+    bool is_other = stream->phase == WH_LIVE && position.offset > stream->done.offset &&
+                    !wh_stream_open(&log, ship, stream, nullptr) &&
+                    wh_log_check(&log, position, nullptr) == WHDFS_ECHANGED &&
+                    !wh_log_check(&log, stream->seen, nullptr);
+
+    wh_log_close(&log);
+    return is_other;
+}
+
+static void advance(wh_ship *ship, wh_stream *stream, wh_mark position)
+{
+    whdfs_error problem;
+
+    if (!is_of_a_clone(ship, stream, position)) {
+        wh_stream_advance(stream, position);
+        return;
+    }
+    wh_error_set(&problem, WHDFS_ECHANGED,
+                 "ship: a position in %s does not fit %s, and is ignored; does another shipper "
+                 "have a copy of this state?",
+                 ship->kafka->ledger, stream->path);
+    wh_ship_report(ship, WHDFS_SHIP_WARNING, &problem);
+}
+
 static int take_position(wh_ship *ship, uint64_t id, const wh_strings *fields, whdfs_error *err)
 {
     uint64_t numbers[FIELD_COUNT];
@@ -80,7 +108,7 @@ static int take_position(wh_ship *ship, uint64_t id, const wh_strings *fields, w
         numbers[i] = strtoull(fields->items[i], nullptr, 10);
     if ((rc = wh_stream_get(&stream, ship, id, err)))
         return rc;
-    wh_stream_advance(stream, (wh_mark){(int64_t)numbers[OFFSET], numbers[HASH]});
+    advance(ship, stream, (wh_mark){(int64_t)numbers[OFFSET], numbers[HASH]});
     ship->is_dirty = true;
     if (stream->path)
         return WHDFS_OK;

@@ -11,6 +11,8 @@ enum {
     MAX_SPLIT = 3,
     /* Appends are held in memory, and a transaction must end in time. */
     PROMPT_ROUND_SIZE = 16 << 20,
+    MOST_HALVINGS = 8,
+    BRISK_ROUND_MS = 1000,
     FILE_RETRY_MS = 10 * 1000
 };
 
@@ -140,8 +142,9 @@ static size_t split(wh_haul *hauls, size_t most)
 
 static size_t choose(wh_haul *hauls, wh_ship *ship)
 {
-    int64_t room = ship->kafka ? PROMPT_ROUND_SIZE : ship->options.roll_size;
-    int64_t budget = is_prompt(ship) ? PROMPT_ROUND_SIZE : INT64_C(1) << 30;
+    int64_t prompt_size = PROMPT_ROUND_SIZE >> ship->halvings;
+    int64_t room = ship->kafka ? prompt_size : ship->options.roll_size;
+    int64_t budget = is_prompt(ship) ? prompt_size : INT64_C(1) << 30;
     size_t first = ship->turn;
     size_t count = 0;
 
@@ -249,6 +252,19 @@ void wh_hauls_conclude(wh_haul *hauls, size_t count)
     }
 }
 
+/* On a thin link a full transaction outlasts its time-out, and would do so again and again. */
+static int deliver(wh_ship *ship, wh_haul *hauls, size_t count, whdfs_error *err)
+{
+    int64_t started_ms = wh_clock_ms();
+    int rc = ship->output->deliver(ship, hauls, count, err);
+
+    if (ship->kafka && rc)
+        ship->halvings = WH_MIN(ship->halvings + 2, MOST_HALVINGS);
+    else if (ship->halvings && wh_clock_ms() - started_ms < BRISK_ROUND_MS)
+        ship->halvings--;
+    return rc;
+}
+
 int wh_ship_round(bool *has_worked, wh_ship *ship, whdfs_error *err)
 {
     wh_haul *hauls = malloc(WH_MIN(ship->stream_count + ship->workers, MAX_HAULS) * sizeof(*hauls));
@@ -256,7 +272,7 @@ int wh_ship_round(bool *has_worked, wh_ship *ship, whdfs_error *err)
     int rc = hauls ? WHDFS_OK : wh_no_memory(err);
 
     if ((*has_worked = count > 0))
-        rc = ship->output->deliver(ship, hauls, count, err);
+        rc = deliver(ship, hauls, count, err);
     wh_hauls_conclude(hauls, count);
     free(hauls);
     return rc;

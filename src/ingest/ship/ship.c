@@ -218,6 +218,24 @@ static bool is_worth_another_try(int rc)
            rc == WHDFS_ECHANGED || rc == WHDFS_EBUSY || rc == WHDFS_ENOENT || rc == WHDFS_EIO;
 }
 
+/* Whoever removes the logs after a run should know. A file that is still open speaks for itself. */
+static void report_unfinished_ends(wh_ship *ship)
+{
+    for (size_t i = 0; i < ship->stream_count; i++) {
+        const wh_stream *stream = ship->streams[i];
+        whdfs_error problem;
+
+        if (!wh_stream_lag(stream) || stream->examined < stream->seen.offset ||
+            wh_stream_has_writer(stream))
+            continue;
+        wh_error_set(&problem, WHDFS_EAGAIN,
+                     "ship: the last %" PRId64 " bytes of %s have no line end, and wait for a "
+                     "later run; --line-wait 0 ships them at once",
+                     wh_stream_lag(stream), stream->path);
+        wh_ship_report(ship, WHDFS_SHIP_WARNING, &problem);
+    }
+}
+
 static void ship_once(wh_ship *ship)
 {
     wh_retry retry = {.policy = &ship->client->retry};
@@ -247,6 +265,7 @@ static void ship_once(wh_ship *ship)
             break;
         }
     }
+    report_unfinished_ends(ship);
 }
 
 static void ship_for_ever(wh_ship *ship)

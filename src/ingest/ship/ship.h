@@ -178,7 +178,8 @@ struct wh_ship {
     bool is_dirty;
 
     uint64_t serial;
-    size_t turn; /* the stream that the next round begins with */
+    size_t turn;  /* the stream that the next round begins with */
+    int halvings; /* of the size of a round */
     size_t spare_fds;
     bool has_looked;
     bool must_look_again;

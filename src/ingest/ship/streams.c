@@ -134,6 +134,8 @@ void wh_stream_report_gap(wh_ship *ship, const wh_stream *stream, int64_t kept, 
                      "possible gap in %s: it was %s, and whatever it had after offset %" PRId64
                      " may be lost",
                      stream->path, cause, from);
+    if (gap.bytes && !ship->first_failure.code)
+        ship->first_failure = problem;
     gap.problem = &problem;
     wh_ship_emit(ship, &gap);
 }
