@@ -44,7 +44,7 @@ int whdfs_connect(whdfs_client **out, const char *uri, const whdfs_client_option
     settings = &client->settings;
     client->retry =
         (wh_retry_policy){settings->retry_attempts, settings->retry_delay_ms,
-                          settings->retry_max_delay_ms, &client->canceled, &client->pauses};
+                          settings->retry_max_delay_ms, &client->canceled, &client->setbacks};
     client->http_options = (wh_http_options){settings->connect_timeout_ms,
                                              settings->read_timeout_ms,
                                              &client->canceled,
@@ -62,7 +62,7 @@ static void fs_free(wh_fs *fs)
         return;
     if (fs->server) {
         wh_login_free(fs->server->login);
-        wh_shortcuts_forget(fs->server);
+        wh_shortcuts_free(fs->server);
     }
     free(fs->mounted);
     wh_cluster_free(&fs->cluster);

@@ -59,7 +59,7 @@ struct whdfs_client {
     char *user;
     char *proxy_user; /* whom `user` acts as, or NULL */
     atomic_bool canceled;
-    atomic_uint pauses;
+    atomic_uint setbacks;
     wh_retry_policy retry;
     wh_http_options http_options;
 

@@ -63,7 +63,7 @@ int wh_retry_pause(wh_retry *retry, whdfs_error *err)
     for (int64_t i = WH_MIN(retry->failures, 62); i > 0; i--)
         delay = delay > policy->max_delay_ms / 2 ? policy->max_delay_ms : delay * 2;
     retry->failures++;
-    ++*policy->pauses;
+    ++*policy->setbacks;
     /* Thousands of hosts lose one NameNode in the same moment; they must not return together. */
     delay -= (int64_t)(wh_os_random() % (uint64_t)(delay / 2 + 1));
     return wh_sleep(delay, policy->canceled, err);

@@ -22,7 +22,7 @@ typedef struct wh_retry_policy {
     int64_t delay_ms;
     int64_t max_delay_ms;
     const atomic_bool *canceled;
-    atomic_uint *pauses; /* counts those of all who share the policy */
+    atomic_uint *setbacks; /* counts pauses and failed transfers, of all who share the policy */
 } wh_retry_policy;
 
 /* Start as {.policy = policy}. */

@@ -2,7 +2,6 @@
 
 #include "util/process.h"
 #include "webhdfs/call.h"
-#include "webhdfs/shortcuts.h"
 
 #include <netdb.h>
 #include <string.h>
@@ -69,7 +68,7 @@ int wh_datanodes_note(wh_webhdfs *server, const char *url, int rc)
     wh_shunned *slot;
 
     if (rc)
-        wh_shortcuts_forget(server);
+        ++*server->retry->setbacks;
     if ((rc && rc != WHDFS_ENETWORK) || wh_datanodes_is_endpoint(server, url) ||
         !wh_address_of_url(&node.address, url))
         return rc;

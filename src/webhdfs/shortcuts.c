@@ -89,7 +89,7 @@ void wh_shortcuts_learn(wh_webhdfs *server, const char *path, const char *locati
 {
     const char *root = wh_uri_split(location).path;
     const char *query = strchr(root, '?');
-    wh_shortcut fresh = {.uses = USES, .pauses = *server->retry->pauses};
+    wh_shortcut fresh = {.uses = USES, .setbacks = *server->retry->setbacks};
     wh_buf parameters = {};
 
     if (server->settings->takes_shortcuts && query && wh_starts_with(root, WH_API_ROOT "/") &&
@@ -114,7 +114,7 @@ bool wh_shortcuts_take(wh_buf *url, wh_webhdfs *server, const char *path)
     for (size_t i = 0; i < WH_COUNT(server->shortcuts); i++) {
         wh_shortcut *one = &server->shortcuts[i];
 
-        if (one->until_ms > now && one->pauses == *server->retry->pauses &&
+        if (one->until_ms > now && one->setbacks == *server->retry->setbacks &&
             are_siblings(one->path, path) && (!best || one->uses > best->uses))
             best = one;
     }
@@ -131,10 +131,8 @@ bool wh_shortcuts_take(wh_buf *url, wh_webhdfs *server, const char *path)
     return best != nullptr;
 }
 
-void wh_shortcuts_forget(wh_webhdfs *server)
+void wh_shortcuts_free(wh_webhdfs *server)
 {
-    wh_process_lock();
     for (size_t i = 0; i < WH_COUNT(server->shortcuts); i++)
         shortcut_free(&server->shortcuts[i]);
-    wh_process_unlock();
 }

@@ -21,6 +21,6 @@ enum { WH_SHORTCUT_SIZE = 256 * 1024 };
 void wh_shortcuts_learn(wh_webhdfs *server, const char *path, const char *location);
 /* Adds the URL of a DataNode for `path`, with the parameters that say who asks, if there is one. */
 bool wh_shortcuts_take(wh_buf *url, wh_webhdfs *server, const char *path);
-void wh_shortcuts_forget(wh_webhdfs *server);
+void wh_shortcuts_free(wh_webhdfs *server);
 
 #endif

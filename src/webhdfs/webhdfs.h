@@ -45,7 +45,7 @@ typedef struct wh_shortcut {
     char *path;    /* that it was given for */
     int64_t until_ms;
     int uses;
-    unsigned pauses; /* the retry policy's count at that time */
+    unsigned setbacks; /* the retry policy's count at that time */
 } wh_shortcut;
 
 /* Fill the first group, which is borrowed, and zero the rest. Threads may share one. */

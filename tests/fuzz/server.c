@@ -54,8 +54,8 @@ void end_answer(wh_exchange *)
 static wh_webhdfs new_server(void)
 {
     static const atomic_bool never;
-    static atomic_uint pauses;
-    static const wh_retry_policy once = {.attempts = 1, .canceled = &never, .pauses = &pauses};
+    static atomic_uint setbacks;
+    static const wh_retry_policy once = {.attempts = 1, .canceled = &never, .setbacks = &setbacks};
 
     return (wh_webhdfs){.retry = &once, .give_up_ms = WHDFS_FOREVER};
 }
