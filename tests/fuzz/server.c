@@ -6,6 +6,7 @@
 #include "webhdfs/cookies.h"
 #include "webhdfs/flat.h"
 #include "webhdfs/reply.h"
+#include "webhdfs/shortcuts.h"
 #include "webhdfs/storage.h"
 #include "webhdfs/token.h"
 
@@ -139,6 +140,22 @@ static void keep_cookies(const char *lines)
     wh_cookies_free(&jar);
 }
 
+/* Its token must go to no other server. */
+static void keep_shortcut(const char *location)
+{
+    static const wh_settings settings = {.takes_shortcuts = true};
+    wh_webhdfs server = new_server();
+    wh_buf url = {};
+
+    server.settings = &settings;
+    wh_shortcuts_learn(&server, "/d/a", location);
+    CHECK(!wh_shortcuts_take(&url, &server, "/e/b"));
+    if (wh_shortcuts_take(&url, &server, "/d/b"))
+        CHECK(strcmp(wh_origin_of(url.data).text, wh_origin_of(location).text) == 0);
+    wh_shortcuts_free(&server);
+    wh_buf_free(&url);
+}
+
 void fuzz_reply(const wh_buf *input)
 {
     wh_webhdfs server = new_server();
@@ -149,6 +166,7 @@ void fuzz_reply(const wh_buf *input)
     ask_about_storage(&server);
     CHECK(wh_reply_classify(input->data, 400 + (int)fuzz_choice(104), "a:1", &err) > WHDFS_END);
     keep_cookies(input->data);
+    keep_shortcut(input->data);
 }
 
 static void list(wh_buf *out, size_t bytes_at_once)
