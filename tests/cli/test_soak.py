@@ -136,6 +136,8 @@ class LogShipper(Daemon):
         self.fed.append(data)
         if len(self.fed) % 100 == 0:
             self.shipper.log.rename(f"{self.shipper.log}.{len(self.fed)}")
+            # As logrotate would. Until then the shipper keeps each open.
+            Path(f"{self.shipper.log}.{len(self.fed) - 500}").unlink(missing_ok=True)
 
     def check(self):
         self.stop()
