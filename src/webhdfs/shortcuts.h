@@ -6,8 +6,7 @@
  * (1) only if it has just the shape that Hadoop gives it, which a gateway's has not;
  * (2) only in the same directory, since a proxy may lead others to another cluster;
  * (3) only a few times, and soon, so that the NameNode still spreads the load and knows the dead;
- * (4) never after a transfer has failed or anything has been retried: its DataNode may be the
- * cause.
+ * (4) never after a failed transfer or any retry, of which its DataNode may be the cause.
  */
 #ifndef WH_WEBHDFS_SHORTCUTS_H
 #define WH_WEBHDFS_SHORTCUTS_H

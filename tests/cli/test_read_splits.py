@@ -9,6 +9,7 @@ import sys
 
 import pytest
 
+from mock_namenode import faults
 from support.program import BUILD, REPOSITORY
 
 XML = "<d><r>1</r><!--<r>no</r>--><r><r>2</r></r><r><![CDATA[<r>]]></r></d>"
@@ -104,6 +105,16 @@ def test_output_replaces_only_when_asked_and_only_on_success(whdfs, hdfs, root):
     whdfs(*command, "--overwrite", good)
     assert names(whdfs, f"{root}/out") == ["_SUCCESS", "part-m-00000"]
     assert names(whdfs, root) == ["bad", "good", "out"]
+
+
+def test_output_is_replaced_by_a_user_who_can_have_no_trash(whdfs, mock, hdfs, root):
+    hdfs.write(f"{root}/out/old", "x")
+    mock.fault(faults.exception("AccessControlException"), path="*/.Trash*", times=None)
+    command = ["read", "--lines", "--overwrite", "-D", "fs.trash.interval=9"]
+
+    whdfs(*command, "--output", f"{root}/out", hdfs.write(f"{root}/in", "a\n"))
+
+    assert hdfs.tree(f"{root}/out") == {"_SUCCESS": b"", "part-m-00000": b"a\n"}
 
 
 def test_replaced_output_goes_to_the_trash(whdfs, hdfs, root):

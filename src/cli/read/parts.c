@@ -189,12 +189,12 @@ static int end_split(read_parts *parts, whdfs_error *err)
     return rc == WHDFS_ENOENT ? WHDFS_OK : rc;
 }
 
-/* Into the trash, or if that is off, into the stage. */
+/* Into the trash; or, since many service users can have none, into the stage. */
 static int move_old_away(char **old, const read_parts *parts, whdfs_error *err)
 {
     int rc = whdfs_trash(old, parts->client, parts->target, err);
 
-    if (rc || *old)
+    if (rc ? rc != WHDFS_EACCES && rc != WHDFS_ENOSPC && rc != WHDFS_ENOTSUP : *old != nullptr)
         return rc;
     if (!(*old = wh_path_join(parts->stage, "old")))
         return wh_no_memory(err);

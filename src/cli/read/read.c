@@ -77,9 +77,9 @@ static int await_pipe(job *work, whdfs_error *err)
     if (fstat(out.fd, &status) || !S_ISFIFO(status.st_mode))
         return WHDFS_OK;
     while (!ioctl(out.fd, FIONREAD, &unread) && unread && wh_clock_ms() < until_ms) {
-        if (work->is_pipe_closed)
+        if ((work->is_pipe_closed = out.revents))
             return wh_fail(err, WHDFS_EIO, "standard output is closed");
-        work->is_pipe_closed = poll(&out, 1, 1) > 0;
+        poll(&out, 1, 1);
     }
     return WHDFS_OK;
 }
