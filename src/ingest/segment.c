@@ -269,6 +269,17 @@ static int grow_by_concat(commit *c)
     return WHDFS_END;
 }
 
+/* A replica that missed the append can still answer for the checksum, though not for a read. */
+static int confirm_mismatch(commit *c, const wh_digest *digest)
+{
+    whdfs_status status;
+    int rc = wh_fs_stat(&status, c->fs, c->segment->path, &c->error);
+
+    if (rc || status.length != digest->length)
+        return rc ? rc : WHDFS_ECORRUPT;
+    return wh_verify_by_reading(c->fs, c->segment->path, 0, digest, &c->error);
+}
+
 static int verify_appended(commit *c)
 {
     wh_segment *segment = c->segment;
@@ -281,6 +292,8 @@ static int verify_appended(commit *c)
         wh_digest_add(&digest, c->data, c->size);
         rc = wh_verify_by_checksum(c->fs, segment->path, &digest, &c->error);
     }
+    if (rc == WHDFS_ECORRUPT)
+        return confirm_mismatch(c, &digest);
     if (rc != WHDFS_ENOTSUP)
         return rc;
     segment->is_read_back = true;
@@ -337,6 +350,16 @@ static int fence(commit *c, bool may_close)
     return rc ? rc : persist(c, count_landed, WHDFS_OK);
 }
 
+/* Invariant 4. */
+static int replace(commit *c, bool *is_stored, const whdfs_error *cause)
+{
+    c->error = *cause;
+    warn(c, "the file stays locked, so a copy replaces it");
+    c->segment->growth = c->segment->series->tested_growth = WH_GROWTH_UNKNOWN;
+    *is_stored = true;
+    return store_draft(c, draft_replacement, publish_draft);
+}
+
 /* WHDFS_OK if the append can go on from c->landed, or has been made up for. */
 static int recover(commit *c, bool *is_stored, int failure)
 {
@@ -344,13 +367,8 @@ static int recover(commit *c, bool *is_stored, int failure)
     bool is_refused = failure == WHDFS_ENOTSUP;
     int rc = fence(c, !is_refused);
 
-    if (rc == WHDFS_EBUSY && failure != WHDFS_ENOSPC && failure != WHDFS_EACCES) {
-        c->error = cause;
-        warn(c, "the file stays locked, so a copy replaces it");
-        c->segment->growth = c->segment->series->tested_growth = WH_GROWTH_UNKNOWN;
-        *is_stored = true;
-        return store_draft(c, draft_replacement, publish_draft);
-    }
+    if (rc == WHDFS_EBUSY && failure != WHDFS_ENOSPC && failure != WHDFS_EACCES)
+        return replace(c, is_stored, &cause);
     if (rc && rc != WHDFS_EBUSY)
         return rc;
     c->error = cause;
@@ -364,15 +382,21 @@ static int confirm(commit *c, bool *is_stored)
 {
     whdfs_error cause;
     int rc = persist(c, verify_appended, WHDFS_ECORRUPT);
+    int cut;
 
     /* The server has accepted the bytes, so they went with the file. */
     c->segment->is_missing = rc == WHDFS_ENOENT;
     if ((*is_stored = !rc || rc == WHDFS_ENOENT))
         return WHDFS_OK;
     cause = c->error;
-    if (rc != WHDFS_ECORRUPT || (rc = persist(c, count_landed, WHDFS_OK)) ||
-        (rc = persist(c, cut_back, WHDFS_OK)) || (rc = rename_on(c)))
+    if (rc != WHDFS_ECORRUPT || (rc = persist(c, count_landed, WHDFS_OK)))
         return rc;
+    /* HDFS never finishes cutting a block whose replicas differ in length. */
+    cut = persist(c, cut_back, WHDFS_EBUSY);
+    if ((rc = cut && cut != WHDFS_EBUSY ? cut : rename_on(c)))
+        return rc;
+    if (cut)
+        return replace(c, is_stored, &cause);
     c->error = cause;
     return endure(c, WHDFS_ECORRUPT);
 }

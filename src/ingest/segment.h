@@ -6,7 +6,7 @@
  * (3) An APPEND whose fate is unknown may still arrive. The file is renamed, so that it
  *     finds nothing, and closed, so that its length is final, before more is sent. It is
  *     renamed after a TRUNCATE too.
- * (4) If the file cannot be closed, a verified copy with the new bytes replaces it.
+ * (4) If the file cannot be closed or cut, a verified copy with the new bytes replaces it.
  */
 #ifndef WH_INGEST_SEGMENT_H
 #define WH_INGEST_SEGMENT_H

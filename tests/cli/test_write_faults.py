@@ -137,6 +137,30 @@ def test_a_late_truncate_finds_nothing(whdfs, mock, hdfs, root):
     assert (late.fired, stored(hdfs, root)) == (1, b"one\ntwo\nthree\n")
 
 
+def test_the_checksum_of_a_stale_replica_cuts_nothing(whdfs, mock, hdfs, root):
+    writer = Feeder(whdfs, "--lines", root)
+    stale = Reply.json(hdfs.call("GETFILECHECKSUM", writer.commit(b"one\n")["path"]))
+    fault = mock.fault(faults.respond(stale), role="datanode", op="GETFILECHECKSUM")
+
+    writer.commit(b"two\n")
+
+    assert (fault.fired, mock.requests(op="TRUNCATE")) == (1, [])
+    assert stored(hdfs, root) == b"one\ntwo\n"
+
+
+def test_a_file_that_cannot_be_cut_is_replaced(whdfs, mock, hdfs, root):
+    writer = Feeder(whdfs, "--lines", root)
+    writer.commit(b"one\n")
+    mock.fault(faults.flip_request_bit(), role="datanode", op="APPEND")
+    mock.fault(faults.exception("AlreadyBeingCreatedException"), op="TRUNCATE", times=None)
+
+    writer.commit(b"two\n")
+    writer.commit(b"three\n")
+
+    assert "a copy replaces it" in writer.finish().err
+    assert stored(hdfs, root) == b"one\ntwo\nthree\n"
+
+
 def test_a_consumer_may_take_the_directory_with_the_draft(whdfs, mock, hdfs, root):
     mock.fault(faults.before(lambda _: hdfs.rename(f"{root}/in", f"{root}/taken")), op="RENAME")
 

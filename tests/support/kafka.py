@@ -4,7 +4,7 @@ import fcntl
 import os
 import socket
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from .program import REPOSITORY
 
@@ -12,14 +12,13 @@ LAB = REPOSITORY / "tests/cluster/kafka-lab"
 
 
 def _two_free_ports():
-    while True:
-        with socket.create_server(("127.0.0.1", 0)) as first:
-            port = first.getsockname()[1]
-            try:
-                socket.create_server(("127.0.0.1", port + 1)).close()
-            except OSError:
-                continue
+    """Below those of outgoing connections, which could take one while the broker starts."""
+    for port in range(20000, 30000, 2):
+        with suppress(OSError):
+            for one in (port, port + 1):
+                socket.create_server(("127.0.0.1", one)).close()
             return port
+    raise AssertionError("no port is free")
 
 
 @contextmanager
@@ -28,11 +27,12 @@ def running_broker(directory):
     if address := os.environ.get("WHDFS_TEST_KAFKA"):
         yield address
         return
-    port = _two_free_ports()
-    env = os.environ | {"KAFKA_LAB_DIR": str(directory), "KAFKA_LAB_PORT": str(port)}
+    env = os.environ | {"KAFKA_LAB_DIR": str(directory)}
     try:
         with LAB.open() as script:
             fcntl.flock(script, fcntl.LOCK_EX)  # the first start downloads the jars
+            port = _two_free_ports()
+            env["KAFKA_LAB_PORT"] = str(port)
             subprocess.run([LAB, "start"], env=env, check=True, stdout=subprocess.DEVNULL)
         yield f"127.0.0.1:{port}"
     finally:
