@@ -6,6 +6,7 @@
 
 #include <glob.h>
 #include <openssl/ssl.h>
+#include <openssl/x509v3.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,9 +34,13 @@ static int trust_file(X509_STORE *trust, const wh_store_source *source, whdfs_er
     wh_keystore file;
     int rc = wh_keystore_read(&file, source, false, err);
 
-    for (int i = 0; !rc && i < sk_X509_num(file.certificates); i++)
-        if (!X509_STORE_add_cert(trust, sk_X509_value(file.certificates, i)))
+    for (int i = 0; !rc && i < sk_X509_num(file.certificates); i++) {
+        X509 *certificate = sk_X509_value(file.certificates, i);
+
+        X509_check_purpose(certificate, -1, 0); /* fills its cache, before threads share it */
+        if (!X509_STORE_add_cert(trust, certificate))
             rc = wh_no_memory(err);
+    }
     wh_keystore_free(&file);
     return rc;
 }
