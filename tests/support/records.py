@@ -3,6 +3,8 @@
 import json
 import random
 
+from .client import HdfsError
+
 
 def records(count, size):
     piece = 1 << 20
@@ -17,8 +19,13 @@ def lines(count):
 
 def stored(hdfs, directory):
     """The visible files of a directory, joined in name order."""
-    names = sorted(name for name in hdfs.list(directory) if not name.startswith("."))
-    return b"".join(hdfs.read(f"{directory}/{name}") for name in names)
+    while True:
+        names = sorted(name for name in hdfs.list(directory) if not name.startswith("."))
+        try:
+            return b"".join(hdfs.read(f"{directory}/{name}") for name in names)
+        except HdfsError:
+            if set(names) <= set(hdfs.list(directory)):  # else a running writer has renamed one
+                raise
 
 
 class Feeder:
