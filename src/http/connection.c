@@ -2,6 +2,7 @@
 
 #include "http/tls.h"
 #include "util/address.h"
+#include "util/clock.h"
 #include "util/process.h"
 
 #include <limits.h>
@@ -157,15 +158,25 @@ void wh_http_free(wh_http *http)
         return;
     while ((connection = take_idle(http)))
         connection_free(connection);
+    wh_spares_expire(&http->spares, INT64_MAX);
     wh_tls_free(http->tls);
     free(http->csrf_header);
     free(http);
 }
 
-static curl_socket_t open_socket(void *, curlsocktype purpose, struct curl_sockaddr *address)
+static curl_socket_t open_socket(void *context, curlsocktype, struct curl_sockaddr *address)
 {
-    (void)purpose;
-    return wh_socket_open(address->family, address->socktype, address->protocol);
+    wh_connection *connection = context;
+    int fd = wh_spares_take(connection->spares, &address->addr, address->addrlen);
+
+    connection->has_taken_spare = fd >= 0;
+    return fd >= 0 ? fd : wh_socket_open(address->family, address->socktype, address->protocol);
+}
+
+static int describe_socket(void *connection, curl_socket_t, curlsocktype)
+{
+    return ((wh_connection *)connection)->has_taken_spare ? CURL_SOCKOPT_ALREADY_CONNECTED
+                                                          : CURL_SOCKOPT_OK;
 }
 
 static int close_socket(void *, curl_socket_t fd)
@@ -173,8 +184,9 @@ static int close_socket(void *, curl_socket_t fd)
     return wh_socket_close(fd);
 }
 
-static bool set_common_options(CURL *easy, const wh_http *http)
+static bool set_common_options(wh_connection *connection, const wh_http *http)
 {
+    CURL *easy = connection->easy;
     const char *proxy = http->options.settings->proxy.url;
     const char *direct = http->options.settings->proxy.except;
 
@@ -186,6 +198,9 @@ static bool set_common_options(CURL *easy, const wh_http *http)
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS,
                      (long)WH_MIN(http->options.connect_timeout_ms, INT_MAX));
     curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, open_socket);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, connection);
+    curl_easy_setopt(easy, CURLOPT_SOCKOPTFUNCTION, describe_socket);
+    curl_easy_setopt(easy, CURLOPT_SOCKOPTDATA, connection);
     curl_easy_setopt(easy, CURLOPT_CLOSESOCKETFUNCTION, close_socket);
     curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     /* Hadoop ignores http_proxy, which on most hosts is meant for the internet. */
@@ -199,18 +214,20 @@ int wh_connection_take(wh_connection **out, wh_http *http, whdfs_error *err)
     wh_connection *connection;
 
     *out = nullptr;
+    wh_spares_expire(&http->spares, wh_clock_ms());
     while ((connection = take_idle(http)) && wh_connection_is_inherited(connection))
         connection_free(connection);
     if (!connection) {
         if (!(connection = calloc(1, sizeof(*connection))))
             return wh_no_memory(err);
         connection->generation = wh_process_generation();
+        connection->spares = &http->spares;
         wh_process_hold_forks();
         connection->multi = curl_multi_init();
         connection->easy = curl_easy_init();
         wh_process_allow_forks();
     }
-    if (!connection->multi || !connection->easy || !set_common_options(connection->easy, http)) {
+    if (!connection->multi || !connection->easy || !set_common_options(connection, http)) {
         connection_free(connection);
         return wh_no_memory(err);
     }

@@ -3,6 +3,7 @@
 #define WH_HTTP_CONNECTION_H
 
 #include "http/http.h"
+#include "http/spares.h"
 
 #include <curl/curl.h>
 
@@ -11,6 +12,8 @@ typedef struct wh_connection {
     CURLM *multi;
     CURL *easy;
     unsigned generation;
+    wh_spares *spares;
+    bool has_taken_spare;     /* for the socket that libcurl is opening */
     const struct wh_tls *tls; /* NULL until it has been used for https */
     bool awaits_verdict;      /* a server has asked for our certificate, and not yet replied */
 } wh_connection;
@@ -20,6 +23,7 @@ struct wh_http {
     char *csrf_header;
     struct wh_tls *_Atomic tls; /* NULL until https is used */
     wh_connection *idle;        /* under the process lock */
+    wh_spares spares;
 };
 
 /* The easy handle comes with the options that every request shares, and no others. */

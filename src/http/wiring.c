@@ -15,14 +15,15 @@ enum {
 };
 
 /* If a kept connection dies unanswered, libcurl resends on a new one, repeating any change. */
-static int before_sending(void *context, char *peer_ip, char *own_ip, int peer_port, int own_port)
+static int before_sending(void *context, char *peer_ip, char *, int peer_port, int)
 {
     wh_exchange *x = context;
 
-    (void)peer_ip, (void)own_ip, (void)peer_port, (void)own_port;
     if (x->is_sent)
         return CURL_PREREQFUNC_ABORT;
     x->is_sent = x->has_moved = true;
+    if (x->request.has_sequel)
+        wh_spares_dial(&x->http->spares, peer_ip, peer_port);
     return CURL_PREREQFUNC_OK;
 }
 

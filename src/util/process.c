@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -14,7 +15,11 @@ static pthread_once_t once = PTHREAD_ONCE_INIT;
 static atomic_uint generation;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static int *sockets;
+/* libcurl 7.88 to 8.1 closes a socket that is still connecting without telling us. */
+static struct known_socket {
+    int fd;
+    ino_t inode;
+} *sockets;
 static size_t socket_count;
 
 static pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
@@ -35,10 +40,18 @@ static void after_fork(void)
     pthread_mutex_unlock(&gate);
 }
 
+static ino_t socket_inode(int fd)
+{
+    struct stat status;
+
+    return !fstat(fd, &status) && S_ISSOCK(status.st_mode) ? status.st_ino : 0;
+}
+
 static void after_fork_in_child(void)
 {
-    while (socket_count)
-        close(sockets[--socket_count]);
+    for (; socket_count; socket_count--)
+        if (socket_inode(sockets[socket_count - 1].fd) == sockets[socket_count - 1].inode)
+            close(sockets[socket_count - 1].fd);
     generation++;
     after_fork();
 }
@@ -78,16 +91,25 @@ unsigned wh_process_generation(void)
     return generation;
 }
 
+static void forget_socket(int fd)
+{
+    for (size_t i = 0; i < socket_count; i++)
+        if (sockets[i].fd == fd)
+            sockets[i] = sockets[--socket_count];
+}
+
 int wh_socket_open(int family, int type, int protocol)
 {
+    struct known_socket *grown;
     int fd = -1;
-    int *grown;
 
     wh_process_lock();
     if ((grown = wh_array_grow(sockets, socket_count, sizeof(*sockets)))) {
         sockets = grown;
-        if ((fd = socket(family, type | SOCK_CLOEXEC, protocol)) >= 0)
-            sockets[socket_count++] = fd;
+        if ((fd = socket(family, type | SOCK_CLOEXEC, protocol)) >= 0) {
+            forget_socket(fd);
+            sockets[socket_count++] = (struct known_socket){fd, socket_inode(fd)};
+        }
     }
     wh_process_unlock();
     return fd;
@@ -98,9 +120,7 @@ int wh_socket_close(int fd)
     int result;
 
     wh_process_lock();
-    for (size_t i = 0; i < socket_count; i++)
-        if (sockets[i] == fd)
-            sockets[i] = sockets[--socket_count];
+    forget_socket(fd);
     result = close(fd);
     wh_process_unlock();
     return result;

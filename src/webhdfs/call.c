@@ -107,8 +107,8 @@ static void explain_unreachable(whdfs_error *error, const char *dialed)
                                "it by another address, set whdfs.datanode.map=HOST=ADDRESS");
 }
 
-/* The second step of a transfer. */
-static int ask_at(attempt *try, const wh_call *call, const char *url)
+/* The second step of a transfer. `is_in_run` says that many have just gone this way. */
+static int ask_at(attempt *try, const wh_call *call, const char *url, bool is_in_run)
 {
     wh_webhdfs *server = call->server;
     wh_hop hop = {.op = call->op,
@@ -126,6 +126,10 @@ static int ask_at(attempt *try, const wh_call *call, const char *url)
         rc = wh_host_map_apply(&dialed, server->settings->datanode_map, url, &try->error);
     if (!rc) {
         hop.request.connect_to = dialed;
+        /* An upload's checksum is asked for next. */
+        hop.request.has_sequel =
+            is_datanode && server->settings->takes_shortcuts &&
+            (is_in_run || (hop.is_upload && call->body_length <= WH_SHORTCUT_SIZE));
         rc = wh_datanodes_note(server, url, wh_hop_ask(&try->exchange, &hop, server, &try->error));
     }
     try->reached_datanode = hop.was_sent;
@@ -151,7 +155,7 @@ static int follow_redirect(attempt *try, const wh_call *call, const char *endpoi
         rc = wh_httpfs_check(call, &try->error);
     }
     /* Otherwise the path in `url` is our own, and tells nothing of the redirect. */
-    if (!rc && !(rc = ask_at(try, call, url.data)) && is_ascii(call->path))
+    if (!rc && !(rc = ask_at(try, call, url.data, false)) && is_ascii(call->path))
         wh_shortcuts_learn(server, call->path, url.data);
     wh_buf_free(&url);
     return rc;
@@ -164,11 +168,12 @@ static int follow_redirect(attempt *try, const wh_call *call, const char *endpoi
 static int take_shortcut(attempt *try, const wh_call *call)
 {
     wh_buf url = {};
+    int uses = call->is_small ? wh_shortcuts_take(&url, call->server, call->path) : 0;
     int rc = WHDFS_END;
 
-    if (call->is_small && wh_shortcuts_take(&url, call->server, call->path)) {
+    if (uses) {
         wh_buf_printf(&url, "&op=%s%s", wh_ops[call->op].name, wh_buf_text(&call->query));
-        if (!url.failed && (rc = ask_at(try, call, url.data)) &&
+        if (!url.failed && (rc = ask_at(try, call, url.data, uses > 1)) &&
             !(try->reached_datanode && wh_ops[call->op].traits & WH_UPLOADS))
             rc = WHDFS_END;
     }

@@ -16,6 +16,7 @@ typedef struct upload {
     wh_outflow base;
     wh_webhdfs *server;
     wh_exchange *exchange;
+    uint64_t size;
 } upload;
 
 static int blame(wh_webhdfs *server, const wh_exchange *exchange, int rc)
@@ -73,6 +74,7 @@ static int upload_finish(wh_outflow *self, whdfs_error *err)
     whdfs_error failure;
     int rc = wh_hop_finish_upload(flow->exchange, flow->server, &failure);
 
+    flow->server->has_sent_little = flow->size <= WH_SHORTCUT_SIZE;
     return wh_pass(err, blame(flow->server, flow->exchange, rc), &failure);
 }
 
@@ -82,6 +84,7 @@ static int upload_write(wh_outflow *self, const void *data, size_t size, whdfs_e
     wh_throttle *throttle = &flow->server->sent;
     int rc = WHDFS_OK;
 
+    flow->size += size;
     for (size_t done = 0, slice; !rc && done < size; done += slice) {
         slice = wh_throttle_slice(throttle, size - done);
         if (!(rc = wh_throttle_wait(throttle, slice, flow->server->retry->canceled, err)))
@@ -116,6 +119,13 @@ static void add_create_parameters(wh_call *call, const wh_write_spec *spec)
                      spec->overwrite ? "CREATE,OVERWRITE,SYNC_BLOCK" : "CREATE,SYNC_BLOCK");
 }
 
+/* One small upload vouches for one stream, so that big ones cannot crowd on a DataNode. */
+static bool seems_small(wh_webhdfs *server, int64_t length)
+{
+    return length < 0 ? atomic_exchange(&server->has_sent_little, false)
+                      : length <= WH_SHORTCUT_SIZE;
+}
+
 int wh_webhdfs_write(wh_outflow **out, wh_webhdfs *server, const char *path,
                      const wh_write_spec *spec, whdfs_error *err)
 {
@@ -123,16 +133,14 @@ int wh_webhdfs_write(wh_outflow **out, wh_webhdfs *server, const char *path,
                     .op = spec->append ? WH_OP_APPEND : WH_OP_CREATE,
                     .path = path,
                     .body_length = spec->length,
-                    .is_small =
-                        !spec->append && spec->length >= 0 && spec->length <= WH_SHORTCUT_SIZE};
+                    .is_small = !spec->append && seems_small(server, spec->length)};
     upload *flow = malloc(sizeof(*flow));
     int rc;
 
     *out = nullptr;
     if (!flow)
         return wh_no_memory(err);
-    flow->base = (wh_outflow){upload_write, upload_finish, upload_close};
-    flow->server = server;
+    *flow = (upload){{upload_write, upload_finish, upload_close}, .server = server};
     if (!spec->append)
         add_create_parameters(&call, spec);
     if ((rc = wh_call_stream(&flow->exchange, &call, err))) {

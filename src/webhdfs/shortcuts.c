@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { USES = 16, LIFETIME_MS = 5000 };
+enum { MOST_USES = 16, LIFETIME_MS = 5000 };
 
 #define CLUSTER_PARAMETER "namenoderpcaddress="
 
@@ -89,7 +89,7 @@ void wh_shortcuts_learn(wh_webhdfs *server, const char *path, const char *locati
 {
     const char *root = wh_uri_split(location).path;
     const char *query = strchr(root, '?');
-    wh_shortcut fresh = {.uses = USES, .setbacks = *server->retry->setbacks};
+    wh_shortcut fresh = {.setbacks = *server->retry->setbacks};
     wh_buf parameters = {};
 
     if (server->settings->takes_shortcuts && query && wh_starts_with(root, WH_API_ROOT "/") &&
@@ -105,17 +105,18 @@ void wh_shortcuts_learn(wh_webhdfs *server, const char *path, const char *locati
     wh_buf_free(&parameters);
 }
 
-bool wh_shortcuts_take(wh_buf *url, wh_webhdfs *server, const char *path)
+int wh_shortcuts_take(wh_buf *url, wh_webhdfs *server, const char *path)
 {
     int64_t now = wh_clock_ms();
     wh_shortcut *best = nullptr;
+    int uses = 0;
 
     wh_process_lock();
     for (size_t i = 0; i < WH_COUNT(server->shortcuts); i++) {
         wh_shortcut *one = &server->shortcuts[i];
 
         if (one->until_ms > now && one->setbacks == *server->retry->setbacks &&
-            are_siblings(one->path, path) && (!best || one->uses > best->uses))
+            are_siblings(one->path, path) && (!best || one->uses < best->uses))
             best = one;
     }
     if (best) {
@@ -124,11 +125,11 @@ bool wh_shortcuts_take(wh_buf *url, wh_webhdfs *server, const char *path)
         wh_buf_add(url, best->address, (size_t)(query - best->address));
         wh_call_add_path(url, path);
         wh_buf_add_text(url, query);
-        if (!--best->uses)
+        if ((uses = ++best->uses) == MOST_USES)
             best->until_ms = 0;
     }
     wh_process_unlock();
-    return best != nullptr;
+    return uses;
 }
 
 void wh_shortcuts_free(wh_webhdfs *server)

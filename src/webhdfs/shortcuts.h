@@ -18,8 +18,11 @@ enum { WH_SHORTCUT_SIZE = 256 * 1024 };
 
 /* Takes the address to which a transfer of `path` was redirected. */
 void wh_shortcuts_learn(wh_webhdfs *server, const char *path, const char *location);
-/* Adds the URL of a DataNode for `path`, with the parameters that say who asks, if there is one. */
-bool wh_shortcuts_take(wh_buf *url, wh_webhdfs *server, const char *path);
+/*
+ * Adds the URL of a DataNode for `path`, with the parameters that say who asks. Gives how often
+ * that shortcut has now been taken, or 0 if there is none.
+ */
+int wh_shortcuts_take(wh_buf *url, wh_webhdfs *server, const char *path);
 void wh_shortcuts_free(wh_webhdfs *server);
 
 #endif

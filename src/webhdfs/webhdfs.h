@@ -66,6 +66,7 @@ typedef struct wh_webhdfs {
     atomic_bool takes_markup;               /* shown not to escape parameters for HTML */
     atomic_bool is_httpfs;                  /* known from the first upload on */
     _Atomic uint64_t known_directories[32]; /* see httpfs.c */
+    atomic_bool has_sent_little;            /* in the last upload that ended */
     atomic_bool relays_data; /* the last upload went to the server itself, not a DataNode */
     bool has_defaults;       /* this and the next are under the process lock */
     wh_server_defaults defaults;

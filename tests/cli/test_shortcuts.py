@@ -1,11 +1,13 @@
 """Small transfers that go straight to a DataNode that the NameNode has just named."""
 
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
 from mock_namenode import faults
 from support.spool import local_tree, write_files
+from support.waiting import eventually
 
 FILES = {f"f{n:02}": b"%d" % n for n in range(40)}
 
@@ -47,6 +49,21 @@ def test_the_namenode_is_asked_seldom_but_still_spreads_the_load(whdfs, mock, ro
 
     assert 3 <= redirects(mock) <= 6
     assert len(Counter(r.port for r in mock.requests(role="datanode", op="CREATE"))) == 3
+
+
+def test_the_checksums_connection_is_made_during_the_upload(whdfs, mock, root, up):
+    def clients():
+        rows = map(str.split, Path("/proc/net/tcp").read_text().splitlines())
+        established = [f"0100007F:{mock.datanodes[0].port:04X}", "01"]
+        return {int(row[1][-4:], 16) for row in rows if row[2:4] == established}
+
+    early = set()
+    look = faults.before(lambda _: eventually(lambda: early.update(clients()) or len(early) > 1))
+    mock.fault(look, role="datanode", op="CREATE")
+
+    whdfs("put", up / "f00", root)
+
+    assert {request.client_port for request in mock.requests(role="datanode")} == early
 
 
 def test_they_can_be_turned_off(whdfs, mock, root, up):

@@ -151,6 +151,13 @@ def test_a_plain_write_needs_no_append(script, mock, hdfs, root):
     assert not mock.requests(op="APPEND")
 
 
+@pytest.mark.parametrize(("size", "redirects"), [(10, 1), (100_000, 3)])
+def test_only_small_files_vouch_for_the_next_ones_shortcut(script, mock, size, redirects):
+    script(*["create", *[f"write:{'x' * size}"] * 3, "close"] * 3)
+
+    assert len(mock.requests(role="namenode", op="CREATE")) == redirects
+
+
 def test_safe_mode(script, mock):
     mock.settings.safe_mode = True
 
