@@ -167,7 +167,9 @@ void wh_http_free(wh_http *http)
 static curl_socket_t open_socket(void *context, curlsocktype, struct curl_sockaddr *address)
 {
     wh_connection *connection = context;
-    int fd = wh_spares_take(connection->spares, &address->addr, address->addrlen);
+    int fd = connection->spares
+                 ? wh_spares_take(connection->spares, &address->addr, address->addrlen)
+                 : -1;
 
     connection->has_taken_spare = fd >= 0;
     return fd >= 0 ? fd : wh_socket_open(address->family, address->socktype, address->protocol);
@@ -221,7 +223,6 @@ int wh_connection_take(wh_connection **out, wh_http *http, whdfs_error *err)
         if (!(connection = calloc(1, sizeof(*connection))))
             return wh_no_memory(err);
         connection->generation = wh_process_generation();
-        connection->spares = &http->spares;
         wh_process_hold_forks();
         connection->multi = curl_multi_init();
         connection->easy = curl_easy_init();

@@ -12,7 +12,7 @@ typedef struct wh_connection {
     CURLM *multi;
     CURL *easy;
     unsigned generation;
-    wh_spares *spares;
+    wh_spares *spares;        /* NULL unless the request in hand takes one */
     bool has_taken_spare;     /* for the socket that libcurl is opening */
     const struct wh_tls *tls; /* NULL until it has been used for https */
     bool awaits_verdict;      /* a server has asked for our certificate, and not yet replied */

@@ -45,6 +45,7 @@ typedef struct wh_request {
     const char *url;
     int64_t body_length; /* -1 for a chunked body */
     bool is_bulk;        /* worth large buffers */
+    bool takes_spare;    /* it can bear a connection whose host has died unnoticed */
     bool has_sequel;     /* this server will soon need another connection */
     bool is_cleanup;     /* still gets a moment after a cancel */
     /* Unless 0, the longest wait for the connection and, if there is no body, the reply. */

@@ -139,6 +139,7 @@ int wh_exchange_wire(wh_exchange *x, whdfs_error *err)
     int rc;
 
     x->connection->awaits_verdict = false;
+    x->connection->spares = request->takes_spare ? &x->http->spares : nullptr;
     if (wh_starts_with(request->url, "https:") && (rc = wh_tls_apply(x->connection, x->http, err)))
         return rc;
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, x->problem);

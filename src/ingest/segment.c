@@ -275,9 +275,11 @@ static int confirm_mismatch(commit *c, const wh_digest *digest)
     whdfs_status status;
     int rc = wh_fs_stat(&status, c->fs, c->segment->path, &c->error);
 
-    if (rc || status.length != digest->length)
-        return rc ? rc : WHDFS_ECORRUPT;
-    return wh_verify_by_reading(c->fs, c->segment->path, 0, digest, &c->error);
+    if (!rc)
+        rc = status.length == digest->length
+                 ? wh_verify_by_reading(c->fs, c->segment->path, 0, digest, &c->error)
+                 : WHDFS_ECORRUPT;
+    return rc == WHDFS_ENOENT ? WHDFS_ECORRUPT : rc; /* taken away, with the doubt still on it */
 }
 
 static int verify_appended(commit *c)

@@ -248,6 +248,7 @@ int whdfs_copier_close(whdfs_copier *copier, whdfs_error *err)
     rc = wh_pass(err, copier->first_failure.code, &copier->first_failure);
     pthread_cond_destroy(&copier->memory_freed);
     pthread_mutex_destroy(&copier->lock);
+    wh_writers_free(&copier->writers);
     free(copier->last_swept.path);
     free(copier);
     return rc;

@@ -7,6 +7,7 @@
 
 #include "transfer/copy_file.h"
 #include "util/pool.h"
+#include "util/writers.h"
 
 #include <pthread.h>
 #include <whdfs/copy.h>
@@ -54,6 +55,7 @@ struct whdfs_copier {
     whdfs_error first_failure;
     whdfs_error outage;
     unsigned failures_in_a_row;
+    wh_writers writers;
 };
 
 /* copy_item.c */

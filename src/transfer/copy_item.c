@@ -2,7 +2,6 @@
 #include "transfer/copier.h"
 
 #include "util/path.h"
-#include "util/writers.h"
 #include "webhdfs/attributes.h"
 
 #include <stdlib.h>
@@ -126,18 +125,19 @@ static bool removes_source(const wh_item *it)
 }
 
 /* What its writer adds after the removal would be lost. */
-static bool has_writer(const wh_place *file)
+static bool has_writer(whdfs_copier *copier, const wh_place *file)
 {
-    wh_writers writers = {};
-    bool is_open = wh_fs_is_open(file->fs, file->path);
+    bool is_open = false;
 
-    if (!file->fs->server)
-        wh_writers_check(&is_open, &writers, file->path, nullptr);
-    wh_writers_free(&writers);
+    if (file->fs->server)
+        return wh_fs_is_open(file->fs, file->path);
+    pthread_mutex_lock(&copier->lock);
+    wh_writers_check(&is_open, &copier->writers, file->path, nullptr);
+    pthread_mutex_unlock(&copier->lock);
     return is_open;
 }
 
-static int remove_source(const wh_file_copy *copy, whdfs_error *err)
+static int remove_source(whdfs_copier *copier, const wh_file_copy *copy, whdfs_error *err)
 {
     const wh_place *from = &copy->from;
     whdfs_status now;
@@ -149,7 +149,7 @@ static int remove_source(const wh_file_copy *copy, whdfs_error *err)
     if ((rc = wh_fs_stat(&now, from->fs, from->path, err)) || now.type != WHDFS_FILE)
         return rc;
     if (now.length != copy->copied || wh_check_same_file(&copy->status, &now, nullptr) ||
-        has_writer(from))
+        has_writer(copier, from))
         return wh_fail(err, WHDFS_ECHANGED, "the source has changed since its copy, so it is kept");
     return from->fs->ops->remove(from->fs, from->path, 0, err);
 }
@@ -300,7 +300,7 @@ static int transfer(wh_item *it, const char *staged, whdfs_error *err)
 
     /* Before the copy too, which would otherwise stand in the way of a second run. */
     if (removes_source(it) && !it->from.fs->server && it->status->type == WHDFS_FILE &&
-        has_writer(&it->from))
+        has_writer(copier, &it->from))
         return wh_fail(err, WHDFS_EBUSY, "a process has the file open for writing");
     copy.to.options = (whdfs_create_options){
         .block_size = options->block_size,
@@ -315,7 +315,7 @@ static int transfer(wh_item *it, const char *staged, whdfs_error *err)
         wh_pool_note(copier->pool, started_us, rc);
     if (!rc && !(rc = keep_attributes(it, staged ? staged : it->to.path, &copy.status, err)) &&
         removes_source(it))
-        rc = remove_source(&copy, err);
+        rc = remove_source(copier, &copy, err);
     if (rc && staged && copy.has_begun)
         wh_staging_taint(it->parent->staging);
     return rc;

@@ -51,6 +51,7 @@ wh_write_spec wh_draft_spec(const wh_draft_plan *plan)
         .overwrite = is_in_place && options->flags & WHDFS_OVERWRITE,
         .make_parents = options->flags & WHDFS_MAKE_PARENTS,
         .has_parent = plan->has_parent,
+        .is_watched = plan->is_watched,
         /* A local rename can reach the disk before the data, and name a short file. */
         .sync = options->flags & WHDFS_SYNC || (!plan->fs->server && !is_in_place),
     };

@@ -35,6 +35,7 @@ typedef struct wh_draft_plan {
     bool has_parent;  /* the caller has just seen the directory */
     bool is_patient;  /* the caller has no retries of its own, so opening makes them */
     const char *path; /* a whole hidden name, for one attempt; default: a random one */
+    bool is_watched;  /* see wh_write_spec */
 } wh_draft_plan;
 
 /* Starts zeroed, and may be closed in any state. */

@@ -221,7 +221,10 @@ static int open_new(whdfs_live *live, const whdfs_create_options *options, whdfs
         return wh_fail(err, WHDFS_EISDIR, "Is a directory");
     live->id = rc ? 0 : old.id;
     plan->options.flags |= WHDFS_IN_PLACE;
-    return (rc = start_create(live, err)) ? rc : await_verdict(live, is_replaced, err);
+    plan->is_watched = true;
+    rc = start_create(live, err);
+    plan->is_watched = false;
+    return rc ? rc : await_verdict(live, is_replaced, err);
 }
 
 static int open_existing(whdfs_live *live, whdfs_error *err)

@@ -41,6 +41,7 @@ typedef struct wh_write_spec {
     bool make_parents;
     bool has_parent; /* so a server that would make it unasked need not be held back */
     bool sync;
+    bool is_watched; /* no data follows until the server is seen to have made the file */
 } wh_write_spec;
 
 typedef struct wh_cursor wh_cursor;

@@ -5,6 +5,7 @@
  */
 #include "util/writers.h"
 
+#include "util/clock.h"
 #include "util/os.h"
 
 #include <errno.h>
@@ -14,6 +15,8 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/vfs.h>
+
+enum { FRESH_MS = 1000 };
 
 struct wh_inode {
     dev_t device;
@@ -35,6 +38,7 @@ static int scan_processes(wh_writers *writers, whdfs_error *err)
     glob_t links;
     int found = glob("/proc/[0-9]*/fd/*", GLOB_NOSORT, nullptr, &links);
 
+    wh_writers_free(writers);
     if (found == GLOB_NOSPACE ||
         !(writers->inodes = calloc(found ? 1 : links.gl_pathc, sizeof(struct wh_inode)))) {
         globfree(&links);
@@ -50,7 +54,7 @@ static int scan_processes(wh_writers *writers, whdfs_error *err)
     }
     globfree(&links);
     qsort(writers->inodes, writers->count, sizeof(struct wh_inode), compare_inodes);
-    writers->has_scanned = true;
+    writers->fresh_until_ms = wh_clock_ms() + FRESH_MS;
     return WHDFS_OK;
 }
 
@@ -84,7 +88,8 @@ int wh_writers_check(bool *is_open, wh_writers *writers, const char *path, whdfs
         fcntl(fd, F_SETLEASE, F_UNLCK);
     else if (errno == EAGAIN && has_own_leases(fd))
         *is_open = true;
-    else if ((writers->has_scanned || !(rc = scan_processes(writers, err))) && !fstat(fd, &file))
+    else if ((wh_clock_ms() < writers->fresh_until_ms || !(rc = scan_processes(writers, err))) &&
+             !fstat(fd, &file))
         *is_open = bsearch(&(struct wh_inode){file.st_dev, file.st_ino}, writers->inodes,
                            writers->count, sizeof(struct wh_inode), compare_inodes);
     wh_os_close(fd);

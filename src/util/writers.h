@@ -4,9 +4,9 @@
 
 #include "util/error.h"
 
-/* Starts zeroed. It may remember what it has found, so use a new one for each round of checks. */
+/* Starts zeroed. It may remember what it has found, for a moment. One thread at a time. */
 typedef struct wh_writers {
-    bool has_scanned;
+    int64_t fresh_until_ms;
     struct wh_inode *inodes;
     size_t count;
 } wh_writers;

@@ -115,7 +115,8 @@ static int ask_at(attempt *try, const wh_call *call, const char *url, bool is_in
                   .request = {.method = wh_ops[call->op].method,
                               .url = url,
                               .body_length = call->body_length,
-                              .is_bulk = call->op != WH_OP_CHECKSUM},
+                              .is_bulk = call->op != WH_OP_CHECKSUM,
+                              .takes_spare = call->is_small},
                   .is_redirected = true,
                   .is_upload = wh_ops[call->op].traits & WH_UPLOADS};
     bool is_datanode = !wh_datanodes_is_endpoint(server, url);

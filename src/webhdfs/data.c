@@ -119,11 +119,15 @@ static void add_create_parameters(wh_call *call, const wh_write_spec *spec)
                      spec->overwrite ? "CREATE,OVERWRITE,SYNC_BLOCK" : "CREATE,SYNC_BLOCK");
 }
 
-/* One small upload vouches for one stream, so that big ones cannot crowd on a DataNode. */
-static bool seems_small(wh_webhdfs *server, int64_t length)
+/*
+ * One small upload vouches for one stream, so that big ones cannot crowd on a DataNode. An
+ * unwatched stream could not be sent again, should the shortcut fail.
+ */
+static bool seems_small(wh_webhdfs *server, const wh_write_spec *spec)
 {
-    return length < 0 ? atomic_exchange(&server->has_sent_little, false)
-                      : length <= WH_SHORTCUT_SIZE;
+    if (spec->length >= 0)
+        return !spec->append && spec->length <= WH_SHORTCUT_SIZE;
+    return spec->is_watched && atomic_exchange(&server->has_sent_little, false);
 }
 
 int wh_webhdfs_write(wh_outflow **out, wh_webhdfs *server, const char *path,
@@ -133,7 +137,7 @@ int wh_webhdfs_write(wh_outflow **out, wh_webhdfs *server, const char *path,
                     .op = spec->append ? WH_OP_APPEND : WH_OP_CREATE,
                     .path = path,
                     .body_length = spec->length,
-                    .is_small = !spec->append && seems_small(server, spec->length)};
+                    .is_small = seems_small(server, spec)};
     upload *flow = malloc(sizeof(*flow));
     int rc;
 

@@ -126,7 +126,7 @@ def test_replaced_output_goes_to_the_trash(whdfs, hdfs, root):
     whdfs(*command, "--output", f"{root}/fresh")
 
     place = hdfs.call("GETTRASHROOT", root)["Path"]
-    assert hdfs.read(f"{place}/Current{root}/out/old") == b"precious"
+    assert list(hdfs.tree(f"{place}/Current{root}").values()) == [b"precious"]
     assert (
         names(whdfs, f"{root}/out") == names(whdfs, f"{root}/fresh") == ["_SUCCESS", "part-m-00000"]
     )

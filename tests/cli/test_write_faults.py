@@ -148,6 +148,17 @@ def test_the_checksum_of_a_stale_replica_cuts_nothing(whdfs, mock, hdfs, root):
     assert stored(hdfs, root) == b"one\ntwo\n"
 
 
+def test_damaged_records_that_a_consumer_takes_away_are_sent_again(whdfs, mock, hdfs, root):
+    writer = Feeder(whdfs, "--lines", f"{root}/in")
+    path = writer.commit(b"one\n")["path"]
+    mock.fault(faults.flip_request_bit(), role="datanode", op="APPEND")
+    mock.fault(faults.before(lambda _: hdfs.rename(path, f"{root}/taken")), op="OPEN")
+
+    writer.commit(b"two\n")
+
+    assert stored(hdfs, f"{root}/in") == b"two\n"
+
+
 def test_a_file_that_cannot_be_cut_is_replaced(whdfs, mock, hdfs, root):
     writer = Feeder(whdfs, "--lines", root)
     writer.commit(b"one\n")

@@ -189,27 +189,29 @@ static int end_split(read_parts *parts, whdfs_error *err)
     return rc == WHDFS_ENOENT ? WHDFS_OK : rc;
 }
 
-/* Into the trash; or, since many service users can have none, into the stage. */
-static int move_old_away(char **old, const read_parts *parts, whdfs_error *err)
+/* If the trash is off or refuses, as for many service users, it goes with the stage. */
+static void offer_to_trash(whdfs_client *client, const char *old)
 {
-    int rc = whdfs_trash(old, parts->client, parts->target, err);
+    char *place;
 
-    if (rc ? rc != WHDFS_EACCES && rc != WHDFS_ENOSPC && rc != WHDFS_ENOTSUP : *old != nullptr)
-        return rc;
-    if (!(*old = wh_path_join(parts->stage, "old")))
-        return wh_no_memory(err);
-    return whdfs_rename(parts->client, parts->target, *old, 0, err);
+    if (!whdfs_trash(&place, client, old, nullptr))
+        whdfs_free(place);
 }
 
 static int publish(read_parts *parts, whdfs_error *err)
 {
-    char *old = nullptr;
-    int rc = parts->overwrites ? move_old_away(&old, parts, err) : WHDFS_OK;
+    char *old = wh_path_join(parts->stage, "old");
+    int rc = old ? WHDFS_OK : wh_no_memory(err);
+    bool has_old = false;
 
+    if (!rc && parts->overwrites)
+        has_old = !(rc = whdfs_rename(parts->client, parts->target, old, 0, err));
     if (!rc || rc == WHDFS_ENOENT)
         rc = whdfs_rename(parts->client, parts->dir, parts->target, 0, err);
     whdfs_resume(parts->client);
-    if (rc && old) {
+    if (!rc && has_old)
+        offer_to_trash(parts->client, old);
+    if (rc && old && parts->overwrites) {
         int undone = whdfs_rename(parts->client, old, parts->target, 0, nullptr);
 
         /* The stage may hold the only copy of the old output, so it stays. */

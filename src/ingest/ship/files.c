@@ -17,7 +17,8 @@ static void report_hidden(const char *path, int number)
 {
     whdfs_error problem;
 
-    if (matcher && number != ENOENT && number != ENOTDIR && number != ELOOP) {
+    if (matcher && number != ENOENT && number != ENOTDIR && number != ELOOP &&
+        !strstr(path, "lost+found")) {
         errno = number;
         wh_fail_errno(&problem, "ship: cannot look for logs at %s", path);
         wh_ship_report(matcher, WHDFS_SHIP_FAILED, &problem);

@@ -12,7 +12,7 @@ enum {
     /* Appends are held in memory, and a transaction must end in time. */
     PROMPT_ROUND_SIZE = 16 << 20,
     MOST_HALVINGS = 8,
-    BRISK_ROUND_MS = 1000,
+    BRISK_ROUND_MS = 10 * 1000, /* twice this is well within the usual time-out, a minute */
     FILE_RETRY_MS = 10 * 1000
 };
 
