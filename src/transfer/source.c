@@ -4,6 +4,7 @@
 #include "transfer/ahead.h"
 #include "transfer/split.h"
 #include "util/pool.h"
+#include "webhdfs/shortcuts.h"
 
 /* A checksum that is asked for on another thread. */
 typedef struct question {
@@ -80,24 +81,35 @@ static void plan_lanes(wh_source *source, int64_t request_ms)
     }
 }
 
+static int stat_and_time(int64_t *request_ms, whdfs_status **status, const wh_place *place,
+                         const char *shown, whdfs_error *err)
+{
+    int64_t started_ms = wh_clock_ms();
+    int rc = wh_place_stat(status, place, shown, err);
+
+    *request_ms = (wh_clock_ms() - started_ms) / 2; /* it may have had to connect first */
+    return rc;
+}
+
 int wh_source_open_eagerly(wh_source *source, whdfs_status **status, const wh_place *place,
                            const char *shown, bool verify, whdfs_error *err)
 {
     static const whdfs_status unknown;
     question q = {.fs = place->fs, .path = place->path};
     request data = {.range = &source->range};
+    /* Only a file that is known to be small takes one, and that wins the round trip back. */
+    bool stats_first = wh_shortcuts_exist(place->fs->server, place->path);
     wh_pool *pool = nullptr;
-    int64_t request_ms = wh_clock_ms();
-    int rc = verify ? wh_pool_new(&pool, 2, err) : WHDFS_OK;
+    int64_t request_ms = 0;
+    int rc = stats_first ? stat_and_time(&request_ms, status, place, shown, err) : WHDFS_OK;
 
-    wh_source_open(source, place->fs, place->path, &unknown, false);
-    if (pool) {
+    wh_source_open(source, place->fs, place->path, stats_first && !rc ? *status : &unknown, false);
+    if (!rc && verify && !(rc = wh_pool_new(&pool, 2, err))) {
         wh_pool_run(pool, ask_data, &data);
         wh_pool_run(pool, ask_checksum, &q);
     }
-    if (!rc)
-        rc = wh_place_stat(status, place, shown, err);
-    request_ms = (wh_clock_ms() - request_ms) / 2; /* it may have had to connect first */
+    if (!rc && !stats_first)
+        rc = stat_and_time(&request_ms, status, place, shown, err);
     wh_pool_free(pool);
     if (rc || (*status)->type == WHDFS_DIRECTORY)
         return rc;

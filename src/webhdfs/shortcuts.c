@@ -105,13 +105,12 @@ void wh_shortcuts_learn(wh_webhdfs *server, const char *path, const char *locati
     wh_buf_free(&parameters);
 }
 
-int wh_shortcuts_take(wh_buf *url, wh_webhdfs *server, const char *path)
+/* The least used, so that DataNodes take turns. Under the process lock. */
+static wh_shortcut *find(wh_webhdfs *server, const char *path)
 {
     int64_t now = wh_clock_ms();
     wh_shortcut *best = nullptr;
-    int uses = 0;
 
-    wh_process_lock();
     for (size_t i = 0; i < WH_COUNT(server->shortcuts); i++) {
         wh_shortcut *one = &server->shortcuts[i];
 
@@ -119,7 +118,26 @@ int wh_shortcuts_take(wh_buf *url, wh_webhdfs *server, const char *path)
             are_siblings(one->path, path) && (!best || one->uses < best->uses))
             best = one;
     }
-    if (best) {
+    return best;
+}
+
+bool wh_shortcuts_exist(wh_webhdfs *server, const char *path)
+{
+    bool exists;
+
+    wh_process_lock();
+    exists = find(server, path);
+    wh_process_unlock();
+    return exists;
+}
+
+int wh_shortcuts_take(wh_buf *url, wh_webhdfs *server, const char *path)
+{
+    wh_shortcut *best;
+    int uses = 0;
+
+    wh_process_lock();
+    if ((best = find(server, path))) {
         const char *query = strchr(best->address, '?');
 
         wh_buf_add(url, best->address, (size_t)(query - best->address));

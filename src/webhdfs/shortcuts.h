@@ -23,6 +23,7 @@ void wh_shortcuts_learn(wh_webhdfs *server, const char *path, const char *locati
  * that shortcut has now been taken, or 0 if there is none.
  */
 int wh_shortcuts_take(wh_buf *url, wh_webhdfs *server, const char *path);
+bool wh_shortcuts_exist(wh_webhdfs *server, const char *path);
 void wh_shortcuts_free(wh_webhdfs *server);
 
 #endif

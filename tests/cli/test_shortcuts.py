@@ -66,6 +66,15 @@ def test_the_checksums_connection_is_made_during_the_upload(whdfs, mock, root, u
     assert {request.client_port for request in mock.requests(role="datanode")} == early
 
 
+def test_cat_of_many_files_takes_them_too(whdfs, mock, root, up):
+    whdfs("put", up, root)
+    mock.clear_requests()
+
+    assert whdfs("cat", f"{root}/up/*").stdout == b"".join(FILES.values())
+
+    assert len(mock.requests(role="namenode", op="OPEN")) < len(FILES) * 3 / 4
+
+
 def test_they_can_be_turned_off(whdfs, mock, root, up):
     whdfs("put", "-D", "whdfs.datanode.shortcuts=false", up, root)
 
