@@ -58,7 +58,7 @@ static void a_spare_serves_its_own_address_once(void **)
 static void one_that_the_server_has_closed_is_passed_over(void **)
 {
     close(dial());
-    assert_int_equal(wh_sleep(50, &(atomic_bool){false}, nullptr), WHDFS_OK);
+    poll(nullptr, 0, 50);
     assert_int_equal(take(), -1);
 }
 
