@@ -14,7 +14,7 @@ static wh_spares spares;
 /* Gives the server's end. */
 static int dial(void)
 {
-    int listener = socket(AF_INET, SOCK_STREAM, 0);
+    int listener = wh_socket_open(AF_INET, SOCK_STREAM, 0);
     int peer;
 
     address = (struct sockaddr_in){.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
@@ -24,7 +24,7 @@ static int dial(void)
     wh_spares_dial(&spares, "127.0.0.1", ntohs(address.sin_port));
     assert_int_equal(poll(&(struct pollfd){.fd = listener, .events = POLLIN}, 1, 5000), 1);
     peer = accept(listener, nullptr, nullptr);
-    close(listener);
+    wh_socket_close(listener);
     return peer;
 }
 
