@@ -11,7 +11,6 @@
 #include <time.h>
 #include <unistd.h>
 
-static pthread_once_t once = PTHREAD_ONCE_INIT;
 static atomic_uint generation;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -56,14 +55,14 @@ static void after_fork_in_child(void)
     after_fork();
 }
 
-static void watch_forks(void)
+/* Not on first use: a fork that had already begun would miss the handlers. */
+[[gnu::constructor]] static void watch_forks(void)
 {
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
 }
 
 void wh_process_lock(void)
 {
-    pthread_once(&once, watch_forks);
     pthread_mutex_lock(&lock);
 }
 
@@ -74,7 +73,6 @@ void wh_process_unlock(void)
 
 void wh_process_hold_forks(void)
 {
-    pthread_once(&once, watch_forks);
     pthread_mutex_lock(&gate);
     holders++;
     pthread_mutex_unlock(&gate);
@@ -87,7 +85,6 @@ void wh_process_allow_forks(void)
 
 unsigned wh_process_generation(void)
 {
-    pthread_once(&once, watch_forks);
     return generation;
 }
 
