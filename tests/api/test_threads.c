@@ -105,8 +105,8 @@ static void forks_come_in_the_midst_of_transfers(void **)
 {
     int status = 0;
 
-#ifdef __SANITIZE_ADDRESS__
-    skip(); /* a child can inherit that sanitizer's own locks held */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    skip(); /* a child can inherit a sanitizer's own locks held */
 #endif
     start_workers(BUSY_THREADS, work_on, "busy");
     for (int i = 0; i < CHILDREN && !status; i++) {
@@ -114,7 +114,7 @@ static void forks_come_in_the_midst_of_transfers(void **)
 
         if (!child) {
             alarm(DEADLOCK_SECONDS);
-            /* A checked read starts a thread, which ThreadSanitizer forbids in such a child. */
+            /* Unchecked, so that it starts no thread. */
             _exit(!stores_and_finds(prepare(&(worker){.open_flags = WHDFS_NO_VERIFY}, "child", i)));
         }
         waitpid(child, &status, 0);
