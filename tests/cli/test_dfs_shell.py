@@ -1,13 +1,12 @@
 """What all dfs commands share: arguments, paths, patterns, help and lost output."""
 
-import os
-import pty
 import re
 
 import pytest
 
 from support.program import REPOSITORY
 from support.shell import ME
+from support.terminal import Terminal
 
 TREE = {"a/x.txt": b"", "a/.hidden": b"", "a/sub/z.txt": b"", "b/x.txt": b"", "c.txt": b""}
 
@@ -168,11 +167,9 @@ def test_a_full_disk_fails_the_command(dfs, whdfs, line):
 
 def test_a_name_cannot_steer_a_terminal(dfs, whdfs):
     dfs.make({"a\x1b[2J\nb\x9b": b""})
-    screen, terminal = pty.openpty()
-    whdfs.finish(dfs.start("-ls -C", stdout=terminal))
-    assert os.read(screen, 100) == rb"a\x1b[2J\x0ab\x9b" + b"\r\n"
-    os.close(screen)
-    os.close(terminal)
+    with Terminal() as terminal:
+        whdfs.finish(dfs.start("-ls -C", stdout=terminal.fd))
+        assert terminal.lines() == [r"a\x1b[2J\x0ab\x9b"]
     assert dfs.run("-ls -C").out == "a\x1b[2J\nb\x9b\n"
 
 

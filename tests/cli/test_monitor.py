@@ -1,13 +1,12 @@
 """--status, --metrics, --json and the progress bar of `upload` and `write`."""
 
 import json
-import os
-import pty
 import re
 
 from mock_namenode import faults
 from support.program import REPOSITORY
 from support.spool import STAMP, local_tree
+from support.terminal import Terminal
 from support.waiting import eventually
 
 
@@ -75,15 +74,12 @@ def test_upload_sums_up_on_a_terminal(whdfs, root, tmp_path):
     (tmp_path / "spool").mkdir()
     for name in "ab":
         (tmp_path / "spool" / name).write_text("12345")
-    ours, theirs = pty.openpty()
 
-    command = ["upload", "-s", tmp_path / "spool", "-o", root, "--settle", 0]
-    whdfs.finish(whdfs.start(*command, stdout=theirs, stderr=theirs))
+    with Terminal() as terminal:
+        command = ["upload", "-s", tmp_path / "spool", "-o", root, "--settle", 0]
+        whdfs.finish(whdfs.start(*command, stdout=terminal.fd, stderr=terminal.fd))
 
-    shown = os.read(ours, 4096).decode()
-    os.close(ours)
-    os.close(theirs)
-    assert "Uploaded 2 files, 10 B" in shown
+        assert terminal.lines()[-1].startswith("Uploaded 2 files, 10 B")
 
 
 def test_a_writers_counters_go_on_from_run_to_run(whdfs, root, tmp_path):
