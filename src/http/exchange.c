@@ -124,7 +124,8 @@ int wh_exchange_open(wh_exchange **out, wh_http *http, const wh_request *request
     x->request.url = memcpy(x + 1, request->url, strlen(request->url));
     x->started_ms = wh_clock_ms();
     snprintf(x->peer, sizeof(x->peer), "%.*s", (int)strcspn(uri.authority, "/?"), uri.authority);
-    if (!(rc = wh_connection_take(&x->connection, http, err)) && !(rc = wh_exchange_wire(x, err)))
+    if (!(rc = wh_connection_take(&x->connection, http, request->is_closing, err)) &&
+        !(rc = wh_exchange_wire(x, err)))
         rc = drive(x, is_sent, err);
     if (request->journey && x->connection)
         wh_exchange_describe(request->journey, x);
@@ -160,10 +161,23 @@ int wh_exchange_send(wh_exchange *exchange, const void *data, size_t size, whdfs
     return rc;
 }
 
+static void dial_for_sequel(wh_exchange *x)
+{
+    const char *ip;
+    long port;
+
+    if (!wh_connection_is_inherited(x->connection) &&
+        !curl_easy_getinfo(x->connection->easy, CURLINFO_PRIMARY_IP, &ip) && ip &&
+        !curl_easy_getinfo(x->connection->easy, CURLINFO_PRIMARY_PORT, &port))
+        wh_spares_dial(&x->http->spares, ip, (int)port);
+}
+
 int wh_exchange_reply(wh_reply *reply, wh_exchange *exchange, whdfs_error *err)
 {
     int rc;
 
+    if (exchange->request.has_sequel)
+        dial_for_sequel(exchange);
     /* After an early answer the body stays unfinished, so that it cannot pass for whole. */
     exchange->is_body_ended = !is_answered(exchange);
     rc = drive(exchange, is_answered, err);

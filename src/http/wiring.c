@@ -15,15 +15,13 @@ enum {
 };
 
 /* If a kept connection dies unanswered, libcurl resends on a new one, repeating any change. */
-static int before_sending(void *context, char *peer_ip, char *, int peer_port, int)
+static int before_sending(void *context, char *, char *, int, int)
 {
     wh_exchange *x = context;
 
     if (x->is_sent)
         return CURL_PREREQFUNC_ABORT;
     x->is_sent = x->has_moved = true;
-    if (x->request.has_sequel)
-        wh_spares_dial(&x->http->spares, peer_ip, peer_port);
     return CURL_PREREQFUNC_OK;
 }
 

@@ -127,10 +127,10 @@ static int ask_at(attempt *try, const wh_call *call, const char *url, bool is_in
         rc = wh_host_map_apply(&dialed, server->settings->datanode_map, url, &try->error);
     if (!rc) {
         hop.request.connect_to = dialed;
+        hop.request.is_closing = is_datanode;
         /* An upload's checksum is asked for next. */
         hop.request.has_sequel =
-            is_datanode && server->settings->takes_shortcuts &&
-            (is_in_run || (hop.is_upload && call->body_length <= WH_SHORTCUT_SIZE));
+            is_datanode && server->settings->takes_shortcuts && (is_in_run || hop.is_upload);
         rc = wh_datanodes_note(server, url, wh_hop_ask(&try->exchange, &hop, server, &try->error));
     }
     try->reached_datanode = hop.was_sent;
