@@ -14,6 +14,9 @@ typedef struct whdfs_text whdfs_text;
 WHDFS_API int whdfs_text_open(whdfs_text **out, whdfs_client *client, const char *path,
                               unsigned open_flags, whdfs_error *err);
 
+/* The same for an input from which nothing has been read. It is borrowed: close it afterwards. */
+WHDFS_API int whdfs_text_of_input(whdfs_text **out, whdfs_input *input, whdfs_error *err);
+
 /*
  * Reads at least one byte, or none at the end. The end is reported only if the
  * whole file was well formed and passed the checks of whdfs_read; a damaged or

@@ -84,7 +84,21 @@ void wh_content_open(wh_content *content, int64_t offset, int64_t end, bool may_
     content->wants_lanes = !may_stop && !offset && end < 0 && fs->server &&
                            content->status.length > fs->client->settings.part_size;
     content->stored = (wh_feed){.pull = pull_stored, .context = content};
+    if (content->is_adopted && !offset && !may_stop) {
+        content->wants_lanes = false;
+        return;
+    }
+    wh_source_close(&content->source);
     open_source(content, offset, end);
+}
+
+void wh_content_adopt(wh_content *content, wh_content *early)
+{
+    content->source = early->source;
+    content->source.range.path = content->place.path;
+    content->source.range.status = &content->status;
+    content->is_adopted = true;
+    early->source = (wh_source){};
 }
 
 int wh_content_detect(wh_content *content, bool is_text, whdfs_error *err)
@@ -136,4 +150,5 @@ void wh_content_close(wh_content *content)
     wh_feed_free(&content->stored);
     content->expander = nullptr;
     content->codec = nullptr;
+    content->is_adopted = false;
 }

@@ -10,6 +10,7 @@ typedef struct wh_content {
     wh_place place; /* its path is owned, and NULL when no file is open */
     whdfs_status status;
     wh_source source;
+    bool is_adopted; /* the source is open on the whole file already */
     bool wants_check;
     bool wants_lanes; /* and has not asked for them */
     wh_feed stored;
@@ -19,6 +20,8 @@ typedef struct wh_content {
 
 /* A negative `end` is the end of the file. A whole file is verified, unless it `may_stop` early. */
 void wh_content_open(wh_content *content, int64_t offset, int64_t end, bool may_stop);
+/* Before opening: takes the source of another content, which was opened on all of this file. */
+void wh_content_adopt(wh_content *content, wh_content *early);
 /* Fetches the first bytes of the range into `stored`, and finds the codec if it starts the file. */
 int wh_content_detect(wh_content *content, bool is_text, whdfs_error *err);
 /* A wh_pull, whose context is the content. */

@@ -2,6 +2,7 @@
 #include "reader/discover.h"
 #include "reader/file_records.h"
 #include "reader/positions.h"
+#include "reader/prefetch.h"
 #include "reader/share.h"
 #include "record/file_id.h"
 
@@ -33,7 +34,10 @@ struct whdfs_reader {
     size_t next_pattern;
     whdfs_list *files; /* of the pattern in hand */
     size_t next_file;
-    int64_t round_ms; /* when the pass over all patterns began */
+    wh_prefetch prefetch;
+    size_t next_ahead;    /* the first file that has not been considered for it */
+    wh_share share_ahead; /* as `share` will be at that file */
+    int64_t round_ms;     /* when the pass over all patterns began */
     bool has_round_failed;
 
     wh_file_records file;
@@ -200,6 +204,47 @@ static int start_notice(whdfs_reader *reader, const whdfs_notice *notice, whdfs_
     return wh_file_records_start(file, notice->record_size, offset, end, err);
 }
 
+static bool is_unread(whdfs_reader *reader, const whdfs_status *file)
+{
+    wh_position *position = nullptr;
+    wh_place place;
+
+    if (!wh_place_find(&place, reader->client, file->path, nullptr))
+        find_position(&position, reader, &place, file, false, nullptr);
+    free(place.path);
+    return position && !position->offset && file->length && file->length != position->read_length;
+}
+
+static bool will_be_read_whole(whdfs_reader *reader, const whdfs_status *file)
+{
+    int64_t from;
+    int64_t to;
+
+    if (reader->keeps_positions)
+        return is_unread(reader, file);
+    return wh_share_take(&from, &to, &reader->share_ahead, file) && !from && to == INT64_MAX;
+}
+
+/* From the next file on. What is opened past a large one would wait too long. */
+static void look_ahead(whdfs_reader *reader)
+{
+    if (reader->next_ahead <= reader->next_file) {
+        reader->next_ahead = reader->next_file;
+        reader->share_ahead = reader->share;
+    }
+    for (; reader->next_ahead < whdfs_list_count(reader->files) &&
+           wh_prefetch_has_room(&reader->prefetch);
+         reader->next_ahead++) {
+        const whdfs_status *file = whdfs_list_get(reader->files, reader->next_ahead);
+
+        if (file->length > WH_FILE_AHEAD_SIZE)
+            break;
+        if (will_be_read_whole(reader, file) && reader->next_ahead > reader->next_file)
+            wh_prefetch_add(&reader->prefetch, reader->client, file, reader->next_ahead,
+                            reader->keeps_positions ? file->length : -1);
+    }
+}
+
 /* Likewise. */
 static int start_listed(whdfs_reader *reader, const whdfs_status *status, whdfs_error *err)
 {
@@ -214,6 +259,7 @@ static int start_listed(whdfs_reader *reader, const whdfs_status *status, whdfs_
     file->tail = reader->keeps_positions ? WH_TAIL_MAY_GROW : WH_TAIL_IS_FINAL;
     if (rc)
         return rc;
+    wh_prefetch_hand_over(&reader->prefetch, reader->next_file - 1, &file->content);
     if (!reader->keeps_positions)
         return wh_share_take(&from, &to, &reader->share, status)
                    ? wh_file_records_start_share(file, from, to, err)
@@ -265,8 +311,9 @@ static int expand(whdfs_reader *reader, whdfs_error *err)
         return wh_share_plan(&reader->files, &reader->share, reader->client, &reader->patterns,
                              err);
     }
+    wh_prefetch_clear(&reader->prefetch);
     whdfs_list_free(reader->files);
-    reader->next_file = 0;
+    reader->next_file = reader->next_ahead = 0;
     if (!(rc = wh_discover_files(&reader->files, reader->client, pattern, err)) &&
         reader->keeps_positions)
         rc = note_new_files(&has_new, reader, err);
@@ -358,6 +405,7 @@ static int start_next_file(whdfs_reader *reader, whdfs_error *err)
         if (reader->notices) {
             rc = start_notice(reader, reader->notices->notice, err);
         } else if (has_more_files(reader)) {
+            look_ahead(reader);
             rc = start_listed(reader, whdfs_list_get(reader->files, reader->next_file++), err);
         } else if (reader->next_pattern == reader->patterns.count) {
             break;
@@ -448,6 +496,7 @@ void whdfs_reader_close(whdfs_reader *reader)
         return;
     stop_file(reader);
     wh_file_records_free(&reader->file);
+    wh_prefetch_clear(&reader->prefetch);
     while (reader->notices)
         drop_notice(reader);
     whdfs_list_free(reader->files);

@@ -6,6 +6,7 @@
 
 struct whdfs_text {
     whdfs_input *input;
+    bool owns_input;
     wh_decoder *decoder;
     bool input_failed; /* then the error names the path already */
 };
@@ -19,8 +20,7 @@ static int pull(size_t *count, void *context, void *buffer, size_t size, whdfs_e
     return rc;
 }
 
-int whdfs_text_open(whdfs_text **out, whdfs_client *client, const char *path, unsigned open_flags,
-                    whdfs_error *err)
+int whdfs_text_of_input(whdfs_text **out, whdfs_input *input, whdfs_error *err)
 {
     whdfs_text *text = calloc(1, sizeof(*text));
     int rc;
@@ -28,11 +28,26 @@ int whdfs_text_open(whdfs_text **out, whdfs_client *client, const char *path, un
     *out = nullptr;
     if (!text)
         return wh_no_memory(err);
-    if ((rc = whdfs_open(&text->input, client, path, open_flags, err)) ||
-        (rc = wh_decoder_open(&text->decoder, path, pull, text, err)))
+    text->input = input;
+    if ((rc = wh_decoder_open(&text->decoder, whdfs_input_status(input)->path, pull, text, err)))
         whdfs_text_close(text);
     else
         *out = text;
+    return rc;
+}
+
+int whdfs_text_open(whdfs_text **out, whdfs_client *client, const char *path, unsigned open_flags,
+                    whdfs_error *err)
+{
+    whdfs_input *input;
+    int rc;
+
+    *out = nullptr;
+    if ((rc = whdfs_open(&input, client, path, open_flags, err)) ||
+        (rc = whdfs_text_of_input(out, input, err)))
+        whdfs_input_close(input);
+    else
+        (*out)->owns_input = true;
     return rc;
 }
 
@@ -50,6 +65,7 @@ void whdfs_text_close(whdfs_text *text)
     if (!text)
         return;
     wh_decoder_close(text->decoder);
-    whdfs_input_close(text->input);
+    if (text->owns_input)
+        whdfs_input_close(text->input);
     free(text);
 }

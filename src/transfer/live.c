@@ -101,13 +101,14 @@ static int look_closely(whdfs_status *status, uint64_t *attributes, const whdfs_
     return rc;
 }
 
-static int start_create(whdfs_live *live, whdfs_error *err)
+static int start_create(whdfs_live *live, bool is_watched, whdfs_error *err)
 {
     wh_retry retry = {.policy = &live->place.fs->client->retry};
+    wh_draft_plan plan = live->plan;
     int rc;
 
-    while ((rc = wh_draft_open(&live->draft, &live->plan, err)) &&
-           wh_fs_may_recover(live->place.fs, rc))
+    plan.is_watched = is_watched;
+    while ((rc = wh_draft_open(&live->draft, &plan, err)) && wh_fs_may_recover(live->place.fs, rc))
         if ((rc = wh_retry_after(&retry, rc, err)))
             break;
     return rc;
@@ -221,9 +222,7 @@ static int open_new(whdfs_live *live, const whdfs_create_options *options, whdfs
         return wh_fail(err, WHDFS_EISDIR, "Is a directory");
     live->id = rc ? 0 : old.id;
     plan->options.flags |= WHDFS_IN_PLACE;
-    plan->is_watched = true;
-    rc = start_create(live, err);
-    plan->is_watched = false;
+    rc = start_create(live, true, err);
     return rc ? rc : await_verdict(live, is_replaced, err);
 }
 
@@ -297,7 +296,7 @@ static int resume(whdfs_live *live, whdfs_error *err)
     live->plan.options.flags |= WHDFS_OVERWRITE;
     live->plan.options.mode = now.mode;
     live->id = 0;
-    return start_create(live, err);
+    return start_create(live, false, err);
 }
 
 static int pass_on(whdfs_live *live, const void *data, size_t size, whdfs_error *err)

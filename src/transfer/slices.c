@@ -8,14 +8,13 @@
 
 enum { SLICE_SIZE = 2048, EARLY_SIZE = 256 };
 
-struct wh_early_listing {
-    wh_job job;
+typedef struct early_listing {
+    wh_lined_job job;
     wh_place dir;
     char *shown;
     size_t index;
     whdfs_list *entries; /* NULL after a failure, or if there are too many */
-    bool is_done;
-};
+} early_listing;
 
 /* WHDFS_END if these are the last. */
 static int read_some(whdfs_list **out, wh_cursor *cursor, const char *shown, size_t most,
@@ -31,7 +30,7 @@ static int read_some(whdfs_list **out, wh_cursor *cursor, const char *shown, siz
 
 static int list_early(wh_job *job)
 {
-    wh_early_listing *early = (wh_early_listing *)job;
+    early_listing *early = (early_listing *)job;
     wh_fs *fs = early->dir.fs;
     wh_cursor *cursor;
     whdfs_error err;
@@ -48,7 +47,7 @@ static int list_early(wh_job *job)
     return rc;
 }
 
-static void early_free(wh_early_listing *early)
+static void early_free(early_listing *early)
 {
     whdfs_list_free(early->entries);
     free(early->dir.path);
@@ -58,36 +57,29 @@ static void early_free(wh_early_listing *early)
 
 static void start_early(wh_slices *slices, const whdfs_status *entry)
 {
-    wh_early_listing *early = calloc(1, sizeof(*early));
+    early_listing *early = calloc(1, sizeof(*early));
 
     if (!early)
         return;
-    *early = (wh_early_listing){{.run = list_early},
-                                {slices->dir->fs, wh_path_join(slices->dir->path, entry->name)},
-                                strdup(entry->path),
-                                .index = slices->scanned};
+    *early = (early_listing){{.job.run = list_early},
+                             {slices->dir->fs, wh_path_join(slices->dir->path, entry->name)},
+                             strdup(entry->path),
+                             .index = slices->scanned};
     if (!early->dir.path || !early->shown) {
         early_free(early);
         return;
     }
-    slices->early[slices->started++ % WH_LISTINGS_AHEAD] = early;
-    wh_pool_start(slices->pool, &early->job);
+    wh_lineup_start(&slices->early, slices->pool, &early->job);
 }
 
-static wh_early_listing *first_early(const wh_slices *slices)
+static early_listing *first_early(const wh_slices *slices)
 {
-    return slices->taken < slices->started ? slices->early[slices->taken % WH_LISTINGS_AHEAD]
-                                           : nullptr;
+    return (early_listing *)slices->early.first;
 }
 
-static wh_early_listing *take_early(wh_slices *slices)
+static early_listing *take_early(wh_slices *slices)
 {
-    wh_early_listing *early = first_early(slices);
-
-    while (!early->is_done)
-        ((wh_early_listing *)wh_pool_collect(slices->pool, true))->is_done = true;
-    slices->taken++;
-    return early;
+    return (early_listing *)wh_lineup_take(&slices->early, slices->pool);
 }
 
 static void drop_early_before(wh_slices *slices, size_t index)
@@ -101,8 +93,7 @@ const whdfs_status *wh_slices_get(wh_slices *slices, size_t index)
     size_t count = slices->dir->fs->server ? whdfs_list_count(slices->entries) : 0;
 
     drop_early_before(slices, index);
-    for (; slices->scanned < count && slices->started - slices->taken < WH_LISTINGS_AHEAD;
-         slices->scanned++) {
+    for (; slices->scanned < count && slices->early.count < WH_LISTINGS_AHEAD; slices->scanned++) {
         const whdfs_status *entry = whdfs_list_get(slices->entries, slices->scanned);
 
         if (entry->type == WHDFS_DIRECTORY)
@@ -169,7 +160,7 @@ int wh_slices_open(wh_slices *slices, wh_slices *parent, whdfs_error *err)
 
     if (parent && first_early(parent) &&
         strcmp(first_early(parent)->dir.path, slices->dir->path) == 0) {
-        wh_early_listing *early = take_early(parent);
+        early_listing *early = take_early(parent);
 
         found = early->entries;
         early->entries = nullptr;

@@ -6,11 +6,9 @@
 #define WH_TRANSFER_SLICES_H
 
 #include "fs/fs.h"
-#include "util/pool.h"
+#include "util/lineup.h"
 
 enum { WH_LISTINGS_AHEAD = 32 };
-
-typedef struct wh_early_listing wh_early_listing;
 
 /* Fill the first group, which is borrowed, and zero the rest. One thread uses it and the pool. */
 typedef struct wh_slices {
@@ -23,9 +21,7 @@ typedef struct wh_slices {
     whdfs_list *entries;
     bool is_last;
     wh_cursor *cursor;
-    wh_early_listing *early[WH_LISTINGS_AHEAD]; /* a ring, in the order of `entries` */
-    size_t started;
-    size_t taken;
+    wh_lineup early; /* in the order of `entries` */
     size_t scanned;
 } wh_slices;
 

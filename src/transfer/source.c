@@ -67,6 +67,13 @@ static int begin_check(wh_source *source, whdfs_error *err)
     return rc ? rc : adopt_check(source, &q.answer, err);
 }
 
+int wh_source_ask(wh_source *source, whdfs_error *err)
+{
+    int rc = source->wants_check ? begin_check(source, err) : WHDFS_OK;
+
+    return rc ? rc : wh_range_ask(&source->range, err);
+}
+
 static void plan_lanes(wh_source *source, int64_t request_ms)
 {
     wh_range *range = &source->range;

@@ -22,6 +22,8 @@ void wh_source_open(wh_source *source, wh_fs *fs, const char *path, const whdfs_
  */
 int wh_source_open_eagerly(wh_source *source, whdfs_status **status, const wh_place *place,
                            const char *shown, bool verify, whdfs_error *err);
+/* Makes the requests that the first read would. */
+int wh_source_ask(wh_source *source, whdfs_error *err);
 int wh_source_read(size_t *count, wh_source *source, void *buffer, size_t size, whdfs_error *err);
 /* Fills the buffer unless the file ends first. Not for a source that was opened eagerly. */
 int wh_source_fill(size_t *count, wh_source *source, void *buffer, size_t size, whdfs_error *err);

@@ -11,7 +11,6 @@ enum { THREADS = 64, BUSY_THREADS = 4, CHILDREN = 10, SIZE = 20000, DEADLOCK_SEC
 typedef struct worker {
     pthread_t thread;
     char path[4096];
-    unsigned open_flags;
     whdfs_error error;
 } worker;
 
@@ -42,7 +41,7 @@ static bool stores_and_finds(worker *w)
 
     for (size_t i = 0; i < SIZE; i++)
         data[i] = w->path[i % length];
-    if (write_file(w, data) || whdfs_open(&input, client, w->path, w->open_flags, &w->error))
+    if (write_file(w, data) || whdfs_open(&input, client, w->path, 0, &w->error))
         return false;
     for (rc = WHDFS_OK; !rc && count; total += count)
         rc = whdfs_read(&count, input, found + total, sizeof(found) - total, &w->error);
@@ -101,26 +100,68 @@ static void many_threads_start_at_once(void **)
     join_workers(THREADS);
 }
 
+/* A child can inherit a sanitizer's own locks held. */
+static void skip_if_sanitized(void)
+{
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    skip();
+#endif
+}
+
 static void forks_come_in_the_midst_of_transfers(void **)
 {
     int status = 0;
 
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-    skip(); /* a child can inherit a sanitizer's own locks held */
-#endif
+    skip_if_sanitized();
     start_workers(BUSY_THREADS, work_on, "busy");
     for (int i = 0; i < CHILDREN && !status; i++) {
         pid_t child = fork();
 
         if (!child) {
             alarm(DEADLOCK_SECONDS);
-            /* Unchecked, so that it starts no thread. */
-            _exit(!stores_and_finds(prepare(&(worker){.open_flags = WHDFS_NO_VERIFY}, "child", i)));
+            _exit(!stores_and_finds(prepare(&(worker){}, "child", i)));
         }
         waitpid(child, &status, 0);
     }
     is_over = true;
     join_workers(BUSY_THREADS);
+    assert_int_equal(status, 0);
+}
+
+static bool reads_letters(whdfs_reader *reader, char first, char last)
+{
+    const whdfs_record *record;
+
+    for (char letter = first; letter <= last; letter++)
+        if (whdfs_reader_next(&record, reader, &err) || *(const char *)record->data != letter)
+            return false;
+    return true;
+}
+
+static void forks_leave_both_with_the_files_that_a_reader_has_opened_ahead(void **)
+{
+    whdfs_reader *reader;
+    int status = -1;
+    pid_t child;
+
+    skip_if_sanitized();
+    for (char letter = 'a'; letter <= 'z'; letter++) {
+        char path[4096];
+
+        snprintf(path, sizeof(path), "%s/letters/%c", getenv("WHDFS_TEST_ROOT"), letter);
+        store(path, &letter, 1, 0);
+    }
+    OK(whdfs_reader_open(&reader, client, 1, nullptr, &err));
+    snprintf(workers->path, sizeof(workers->path), "%s/letters", getenv("WHDFS_TEST_ROOT"));
+    OK(whdfs_reader_add(reader, workers->path, &err));
+    assert_true(reads_letters(reader, 'a', 'b'));
+    if (!(child = fork())) {
+        alarm(DEADLOCK_SECONDS);
+        _exit(!reads_letters(reader, 'c', 'z'));
+    }
+    waitpid(child, &status, 0);
+    assert_true(reads_letters(reader, 'c', 'z'));
+    whdfs_reader_close(reader);
     assert_int_equal(status, 0);
 }
 
@@ -135,6 +176,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(many_threads_start_at_once),
         cmocka_unit_test(forks_come_in_the_midst_of_transfers),
+        cmocka_unit_test(forks_leave_both_with_the_files_that_a_reader_has_opened_ahead),
     };
 
     cmocka_set_test_filter(argc > 1 ? argv[1] : "*");

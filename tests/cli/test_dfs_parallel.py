@@ -98,13 +98,15 @@ def test_nothing_below_a_directory_that_failed_is_changed(dfs, hdfs, root):
         ("-du", "GETCONTENTSUMMARY"),
         ("-chmod -R 700 .", "SETPERMISSION"),
         ("-rm -r a b c", "DELETE"),
+        ("-cat '?/f*'", "OPEN"),
+        ("-text '?/f*'", "OPEN"),
         ("-mv '?/f*' .", "RENAME"),
     ],
 )
 def test_requests_are_in_flight_together(dfs, mock, line, op):
     dfs.make({f"{name}/f{name}": b"" for name in "abc"})
     together = threading.Barrier(3, timeout=10)
-    path = f"{dfs.home}/?" + "/f?" * (op == "RENAME")
+    path = f"{dfs.home}/?" + "/f?" * (op in ("RENAME", "OPEN"))
     fault = mock.fault(faults.before(lambda _: together.wait()), op=op, path=path, times=3)
     dfs(line)
     assert fault.fired == 3
@@ -120,6 +122,9 @@ def test_requests_are_in_flight_together(dfs, mock, line, op):
         ("-count d", 1),
         ("-df", 1),
         ("-checksum d/f", 2),
+        ("-head d/f", 3),
+        ("-tail d/f", 3),
+        ("-text d/f", 5),
         ("-test -r d", 1),
         ("-touch d/f", 1),
         ("-setfattr -n user.a d", 1),

@@ -55,13 +55,16 @@ def test_logs_out_of_sight_are_a_failure(shipper, glob, mode):
         append(shipper.logs / name / "a.log", lines(0, 1, name))
     shipper.glob = glob
     (shipper.logs / "shut").chmod(mode)
-    (shipper.logs / "lost+found").mkdir(mode)
+    for name in ("lost+found", "lost+found.old"):
+        (shipper.logs / name).mkdir()
+        (shipper.logs / name / "a.log").touch()
+        (shipper.logs / name).chmod(mode)
 
     result = shipper.once(status=1, preexec_fn=obey_modes)
     (shipper.logs / "shut").chmod(0o700)
 
     assert re.search(r"logs at \S+/shut.*Permission denied", result.err)
-    assert "lost+found" not in result.err
+    assert set(re.findall(r"lost\+found[\w.]*", result.err)) == {"lost+found.old"}
     assert shipper.stored() == lines(0, 1, "open")
 
 

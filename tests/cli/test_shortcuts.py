@@ -51,12 +51,14 @@ def test_the_namenode_is_asked_seldom_but_still_spreads_the_load(whdfs, mock, ro
     assert len(Counter(r.port for r in mock.requests(role="datanode", op="CREATE"))) == 3
 
 
-def test_the_checksums_connection_is_made_during_the_upload(whdfs, mock, root, up):
+@pytest.mark.parametrize("size", [1, 300_000])
+def test_the_checksums_connection_is_made_during_the_upload(whdfs, mock, root, up, size):
     def clients():
         rows = map(str.split, Path("/proc/net/tcp").read_text().splitlines())
         established = [f"0100007F:{mock.datanodes[0].port:04X}", "01"]
         return {int(row[1][-4:], 16) for row in rows if row[2:4] == established}
 
+    (up / "f00").write_bytes(bytes(size))
     early = set()
     look = faults.before(lambda _: eventually(lambda: early.update(clients()) or len(early) > 1))
     mock.fault(look, role="datanode", op="CREATE")
@@ -64,6 +66,17 @@ def test_the_checksums_connection_is_made_during_the_upload(whdfs, mock, root, u
     whdfs("put", up / "f00", root)
 
     assert {request.client_port for request in mock.requests(role="datanode")} == early
+
+
+def test_a_transfer_does_not_tie_up_the_namenodes_connection(whdfs, mock, hdfs, root):
+    hdfs.write(f"{root}/f", bytes(2000))
+    mock.clear_requests()
+
+    whdfs("tail", f"{root}/f")
+
+    requests = mock.requests(role="namenode")
+    assert [request.op for request in requests] == ["GETFILESTATUS", "OPEN", "GETFILESTATUS"]
+    assert len({request.client_port for request in requests}) == 1
 
 
 def test_cat_of_many_files_takes_them_too(whdfs, mock, root, up):

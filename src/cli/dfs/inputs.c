@@ -4,16 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A larger file would keep a DataNode waiting, and gains little. */
-enum { AHEAD_SIZE = 4 << 20, PIPE_SIZE = 1 << 20 };
+enum { PIPE_SIZE = 1 << 20 };
 
-typedef struct dfs_opening {
-    wh_job job;
+typedef struct opening {
+    wh_lined_job job;
     whdfs_client *client;
     unsigned flags;
     whdfs_input *input;
     whdfs_error error;
-    bool is_done;
     const char *shown; /* the end of `path` */
     char path[];
 } opening;
@@ -47,11 +45,7 @@ static void consume(dfs_inputs *inputs, opening *file)
 
 static void consume_first(dfs_inputs *inputs)
 {
-    opening *file = inputs->queue[inputs->taken++ % DFS_INPUTS_AHEAD];
-
-    while (!file->is_done)
-        ((opening *)wh_pool_collect(inputs->pool, true))->is_done = true;
-    consume(inputs, file);
+    consume(inputs, (opening *)wh_lineup_take(&inputs->files, inputs->pool));
 }
 
 bool dfs_inputs_add(dfs_inputs *inputs, const dfs_item *file)
@@ -62,27 +56,26 @@ bool dfs_inputs_add(dfs_inputs *inputs, const dfs_item *file)
 
     if (!next)
         return dfs_no_memory(sh);
-    next->job.run = open_file;
+    next->job.job.run = open_file;
     next->client = sh->client;
     next->flags = dfs_whole_file_flags(sh);
     next->shown = (char *)memcpy(next->path, file->path, size) + (file->shown - file->path);
-    if (file->status->length > AHEAD_SIZE ||
-        (!inputs->pool && wh_pool_new_governed(&inputs->pool, DFS_INPUTS_AHEAD, nullptr))) {
+    if (file->status->length > WH_FILE_AHEAD_SIZE ||
+        (!inputs->pool && wh_pool_new_governed(&inputs->pool, WH_FILES_AHEAD, nullptr))) {
         dfs_inputs_drain(inputs);
-        open_file(&next->job);
+        open_file(&next->job.job);
         consume(inputs, next);
     } else {
-        if (inputs->added - inputs->taken == DFS_INPUTS_AHEAD)
+        if (inputs->files.count == WH_FILES_AHEAD)
             consume_first(inputs);
-        inputs->queue[inputs->added++ % DFS_INPUTS_AHEAD] = next;
-        wh_pool_start(inputs->pool, &next->job);
+        wh_lineup_start(&inputs->files, inputs->pool, &next->job);
     }
     return !dfs_stopped(sh);
 }
 
 void dfs_inputs_drain(dfs_inputs *inputs)
 {
-    while (inputs->taken < inputs->added)
+    while (inputs->files.count)
         consume_first(inputs);
     wh_pool_free(inputs->pool);
     inputs->pool = nullptr;

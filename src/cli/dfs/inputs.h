@@ -3,9 +3,7 @@
 #define WH_CLI_DFS_INPUTS_H
 
 #include "cli/dfs/shell.h"
-#include "util/pool.h"
-
-enum { DFS_INPUTS_AHEAD = 16 };
+#include "util/lineup.h"
 
 /* Fill the first group, and zero the rest. */
 typedef struct dfs_inputs {
@@ -16,9 +14,7 @@ typedef struct dfs_inputs {
     bool stops_at_failure;
 
     wh_pool *pool;
-    struct dfs_opening *queue[DFS_INPUTS_AHEAD]; /* a ring */
-    size_t added;
-    size_t taken;
+    wh_lineup files;
 } dfs_inputs;
 
 /* For whdfs_open. */

@@ -30,19 +30,34 @@ static int print_all(dfs *sh, whdfs_input *input, void *)
     return print_part(sh, input, 0, INT64_MAX);
 }
 
-/* Returns only a failure to start. */
-static int cat_path(dfs *sh, const dfs_item *item, void *state)
+static int print_decoded(dfs *sh, whdfs_input *input, void *)
 {
+    char buffer[DFS_BUFFER_SIZE];
+    whdfs_text *text;
+    size_t count;
+    int rc = whdfs_text_of_input(&text, input, &sh->error);
+
+    while (!rc && !dfs_stopped(sh) &&
+           !(rc = whdfs_text_read(&count, text, buffer, sizeof(buffer), &sh->error)) && count)
+        dfs_write(sh, buffer, count);
+    whdfs_text_close(text);
+    return rc;
+}
+
+/* Returns only a failure to start. */
+static int print_path(dfs *sh, const dfs_item *item, void *state)
+{
+    const dfs_inputs *inputs = state;
     whdfs_input *input;
     int rc = whdfs_open(&input, sh->client, item->path, dfs_whole_file_flags(sh), &sh->error);
 
     if (!rc)
-        dfs_check(sh, print_all(sh, input, state), item->shown);
+        dfs_check(sh, inputs->consume(sh, input, nullptr), item->shown);
     whdfs_input_close(input);
     return rc;
 }
 
-static bool cat_item(dfs *sh, const dfs_item *item, void *inputs)
+static bool print_item(dfs *sh, const dfs_item *item, void *inputs)
 {
     if (item->status && !dfs_is_directory(item))
         return dfs_inputs_add(inputs, item);
@@ -51,36 +66,23 @@ static bool cat_item(dfs *sh, const dfs_item *item, void *inputs)
            dfs_fail_path(sh, item->shown, item->status ? WHDFS_EISDIR : WHDFS_ENOENT);
 }
 
-void dfs_cat(dfs *sh)
+static void print_files(dfs_inputs *inputs)
 {
-    dfs_inputs inputs = {sh, .consume = print_all};
-
-    dfs_visit(sh,
-              &(dfs_visitor){
-                  .each = cat_item, .missing = cat_item, .shortcut = cat_path, .state = &inputs});
-    dfs_inputs_drain(&inputs);
+    dfs_visit(inputs->sh, &(dfs_visitor){.each = print_item,
+                                         .missing = print_item,
+                                         .shortcut = print_path,
+                                         .state = inputs});
+    dfs_inputs_drain(inputs);
 }
 
-static bool decode_item(dfs *sh, const dfs_item *item, void *)
+void dfs_cat(dfs *sh)
 {
-    char buffer[DFS_BUFFER_SIZE];
-    whdfs_text *text;
-    size_t count;
-    int rc;
-
-    if (!dfs_require_file(sh, item))
-        return false;
-    rc = whdfs_text_open(&text, sh->client, item->path, dfs_whole_file_flags(sh), &sh->error);
-    while (!rc && !dfs_stopped(sh) &&
-           !(rc = whdfs_text_read(&count, text, buffer, sizeof(buffer), &sh->error)) && count)
-        dfs_write(sh, buffer, count);
-    whdfs_text_close(text);
-    return dfs_check(sh, rc, item->shown);
+    print_files(&(dfs_inputs){sh, .consume = print_all});
 }
 
 void dfs_decode(dfs *sh)
 {
-    dfs_visit(sh, &(dfs_visitor){.each = decode_item});
+    print_files(&(dfs_inputs){sh, .consume = print_decoded});
 }
 
 static int print_start(dfs *sh, whdfs_input *input)
@@ -112,10 +114,12 @@ static bool head_item(dfs *sh, const dfs_item *item, void *)
 
 void dfs_head(dfs *sh)
 {
-    dfs_visit(sh, &(dfs_visitor){.each = head_item, .syntax = DFS_LITERAL});
+    dfs_visit(sh,
+              &(dfs_visitor){.each = head_item, .needs_no_status = true, .syntax = DFS_LITERAL});
 }
 
 typedef struct position {
+    bool is_known;
     uint64_t id;
     int64_t offset;
 } position;
@@ -129,8 +133,10 @@ static int print_news(dfs *sh, const dfs_item *item, position *seen)
     if ((rc = whdfs_open(&input, sh->client, item->path, WHDFS_NO_VERIFY, &sh->error)))
         return rc;
     status = whdfs_input_status(input);
-    if (status->id != seen->id)
-        *seen = (position){.id = status->id}; /* another file has taken the name */
+    if (!seen->is_known)
+        *seen = (position){true, status->id, WH_MAX(status->length - END_SIZE, 0)};
+    else if (status->id != seen->id)
+        *seen = (position){true, status->id, 0}; /* another file has taken the name */
     /* We can be past the length if the file has shrunk, but also if it is being written. */
     if (!(rc = whdfs_seek(input, WH_MIN(seen->offset, status->length), &sh->error))) {
         rc = print_part(sh, input, seen->offset - whdfs_tell(input), INT64_MAX);
@@ -143,7 +149,7 @@ static int print_news(dfs *sh, const dfs_item *item, position *seen)
 
 static bool tail_item(dfs *sh, const dfs_item *item, void *state)
 {
-    position seen = {item->status->id, WH_MAX(item->status->length - END_SIZE, 0)};
+    position seen = {};
     int64_t delay_ms = *(int64_t *)state;
     bool ok = dfs_require_file(sh, item);
 
@@ -159,5 +165,8 @@ void dfs_tail(dfs *sh)
     int64_t delay_ms = 0;
 
     if (!dfs_flag(sh, "f") || !delay || !*delay || dfs_number_flag(&delay_ms, sh, "s", INT64_MAX))
-        dfs_visit(sh, &(dfs_visitor){.each = tail_item, .syntax = DFS_LITERAL, .state = &delay_ms});
+        dfs_visit(sh, &(dfs_visitor){.each = tail_item,
+                                     .needs_no_status = !dfs_flag(sh, "f"),
+                                     .syntax = DFS_LITERAL,
+                                     .state = &delay_ms});
 }

@@ -262,7 +262,7 @@ bool dfs_take_shortcut(dfs *sh, const dfs_visitor *visitor)
     if (!(visitor->shortcut || visitor->below || is_blind) || sh->count != 1 ||
         dfs_is_pattern(sh->words[0]))
         return false;
-    if (!dfs_item_as_typed(&typed, sh, sh->words[0], DFS_PATTERN) ||
+    if (!dfs_item_as_typed(&typed, sh, sh->words[0], visitor->syntax) ||
         !dfs_item_tidied(&item, sh, typed.path))
         rc = WHDFS_OK;
     else if (visitor->shortcut)

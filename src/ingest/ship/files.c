@@ -12,13 +12,24 @@
 /* The shipper that is matching its patterns: glob gives its callbacks no context. */
 static thread_local wh_ship *matcher;
 
+/* Many a disk has one at its top, which only root may read. */
+static bool is_in_lost_and_found(const char *path)
+{
+    static const char name[] = "lost+found";
+
+    for (const char *at = path; (at = strstr(at, name)); at++)
+        if ((at == path || at[-1] == '/') && strcspn(at, "/") == strlen(name))
+            return true;
+    return false;
+}
+
 /* Logs that cannot be seen would be rotated away with nobody the wiser. */
 static void report_hidden(const char *path, int number)
 {
     whdfs_error problem;
 
     if (matcher && number != ENOENT && number != ENOTDIR && number != ELOOP &&
-        !strstr(path, "lost+found")) {
+        !is_in_lost_and_found(path)) {
         errno = number;
         wh_fail_errno(&problem, "ship: cannot look for logs at %s", path);
         wh_ship_report(matcher, WHDFS_SHIP_FAILED, &problem);
