@@ -23,6 +23,9 @@ from slow_link import Link
 
 type Command = Sequence[str | Path]
 
+# Names of yardsticks.
+BARE, SYNCED = "bare requests", "rclone, then sync"
+
 # A peer that takes this long, and this many times as long as the best peer, runs only once.
 HOPELESS_SECONDS, HOPELESS_FACTOR = 3.0, 2.0
 # So does any peer that takes this long.

@@ -8,10 +8,11 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
 import peers
-from harness import Bench, Command, Contender, Race
+from harness import BARE, Bench, Command, Contender, Race
 from peers import HADOOP_SHELL
 
 SMALL, BIG, FAN_OUT, OPERANDS = 20, 100_000, 10, 300
@@ -97,7 +98,16 @@ def listing_race(bench: Bench, title: str, top: str, leaves: Sequence[str], coun
         Contender("rclone", rclone, check),
         Contender("colinmarc", lambda: [peers.colinmarc(), "ls", "-l", *flags, top], check),
     ]
-    if not is_deep:
+    if is_deep:
+        below = {
+            str(up)
+            for leaf in leaves
+            for up in PurePosixPath(leaf).parents
+            if up.is_relative_to(top)
+        }
+        urls = [bench.request_url(path, "LISTSTATUS") for path in sorted({*below, *leaves})]
+        contenders.append(Contender(BARE, lambda: peers.bare(*urls), check, is_yardstick=True))
+    else:
         curl = ["curl", "-sS", bench.request_url(top, "LISTSTATUS")]
         contenders.append(Contender("curl", lambda: curl, check, is_yardstick=True))
     return Race(title, contenders, lambda: make_directories(bench, leaves))

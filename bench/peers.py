@@ -34,6 +34,12 @@ def install(command: list[str], **env: str) -> None:
     subprocess.run(command, env=os.environ | env, stdout=sys.stderr, check=True)
 
 
+def bare(*words: str | Path) -> list[str | Path]:
+    """Requests that are all known beforehand, with nothing checked: what the server allows."""
+    together = ["--parallel", "--parallel-immediate", "--parallel-max", "32"]
+    return ["curl", "-fL", "--no-progress-meter", *together, *words]
+
+
 @cache
 def python(*packages: str) -> str:
     """An interpreter that has these packages of PYTHON_VERSIONS. Their programs are beside it."""

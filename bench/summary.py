@@ -9,7 +9,9 @@ from html import escape
 from pathlib import Path
 from typing import NamedTuple
 
-YARDSTICKS = {"local disk", "rclone, then sync"}
+from harness import BARE, SYNCED
+
+YARDSTICKS = {"local disk", BARE, SYNCED}
 CHARTED_LINK = "20 ms"
 CHARTED = [
     "-ls, 20 entries",

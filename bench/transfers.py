@@ -5,14 +5,14 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import peers
-from harness import Bench, Command, Contender, Race, SecondCluster, expect_same, fill
+from harness import BARE, SYNCED, Bench, Command, Contender, Race, SecondCluster, expect_same, fill
 
 SMALL_FILES, SMALL_SIZE, BIG_SIZE = 300, 16 << 10, 1 << 30
 THREADS = "32"
-SYNCED = "rclone, then sync"
 
 HDFSCLI = """
 import sys, hdfs
@@ -66,7 +66,7 @@ def contender(
     bench: Bench, name: str, prepare: Callable[[], Command], check: Callable[[], None], conf: str
 ) -> Contender:
     env = bench.no_config if name == "hdfs-native" else {"HADOOP_CONF_DIR": conf}
-    return Contender(name, prepare, check, env=env, is_yardstick=name == SYNCED)
+    return Contender(name, prepare, check, env=env, is_yardstick=name in (SYNCED, BARE))
 
 
 def uploaders(sample: Sample, cluster: Cluster) -> list[Contender]:
@@ -102,7 +102,10 @@ def uploaders(sample: Sample, cluster: Cluster) -> list[Contender]:
         "HdfsCLI": lambda: hdfscli(bench, cluster.url, "upload", to, local),
         "rclone": lambda: [peers.rclone(), "copyto", *RCLONE_FLAGS, local, over_rclone],
     }
-    if not sample.count:
+    if sample.count:
+        pairs = [w for f in sample.files for w in ("-T", f, create.replace("?", f"/{f.name}?"))]
+        commands[BARE] = lambda: peers.bare("-H", "Expect:", *pairs)
+    else:
         commands["curl"] = lambda: ["curl", "-fsSL", "-T", local, create]
 
     def prepare(command: Callable[[], Command]) -> Callable[[], Command]:
@@ -141,7 +144,10 @@ def downloaders(sample: Sample) -> list[Contender]:
         "HdfsCLI": lambda: hdfscli(bench, bench.url, "download", remote, to),
         "rclone": lambda: [peers.rclone(), *rclone],
     }
-    if not sample.count:
+    if sample.count:
+        urls = (bench.request_url(f"{remote}/{file.name}", "OPEN") for file in sample.files)
+        commands[BARE] = partial(peers.bare, "--output-dir", to.parent, "--remote-name-all", *urls)
+    else:
         commands["curl"] = lambda: ["curl", "-fsSL", "-o", to, bench.request_url(remote, "OPEN")]
         # Of all these, only whdfs forces a download to disk.
         commands[SYNCED] = lambda: ["sh", "-c", '"$@" && sync "$0"', to, *commands["rclone"]()]
@@ -174,6 +180,10 @@ def printers(sample: Sample) -> list[Contender]:
         "hdfs-native": lambda: hdfs_native("cat", *(f"hdfs://{bench.rpc}{p}" for p in paths)),
         "curl": lambda: ["curl", "-fsSL", *(bench.request_url(path, "OPEN") for path in paths)],
     }
+    if sample.count:
+        as_records = ["read", "--record-size", str(sample.size), sample.remote]
+        commands["whdfs as -text"] = lambda: [bench.whdfs, "text", *paths]
+        commands["whdfs as read"] = lambda: [bench.whdfs, *as_records]
 
     def check() -> None:
         expect_same(["cat", bench.output], sample.files)
