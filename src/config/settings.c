@@ -3,6 +3,7 @@
 
 #include "config/host_map.h"
 #include "config/store.h"
+#include "util/descriptors.h"
 #include "util/units.h"
 
 #include <inttypes.h>
@@ -37,7 +38,7 @@ static const row rows[] = {
     {{"whdfs.workers", "N", "8", "How many files are copied at once, up to 256; unless it is set, dfs goes by the link"},
      COUNT, AT(workers), 1, 256},
     {{"whdfs.requests", "N", "64",
-      "The most listings or other small requests in flight, up to 256; fewer if the server slows"},
+      "The most listings or other small requests in flight, up to 256; fewer if the server slows, or `ulimit -n` is low"},
      COUNT, AT(requests), 1, 256},
     {{"whdfs.retry.attempts", "N", "6", "How many times a request is tried"},
      COUNT, AT(retry_attempts), 1, 1000000},
@@ -323,6 +324,8 @@ int wh_settings_read(wh_settings *out, const whdfs_config *config, whdfs_error *
             rc = read_row(out, config, &rows[i], err);
     if (!rc) /* a bad map is refused now, not at the first transfer */
         rc = wh_host_map_apply(&(char *){nullptr}, out->datanode_map, "", err);
+    out->workers = wh_workers_that_fit(out->workers);
+    out->requests = wh_workers_that_fit(out->requests);
     if (rc)
         wh_settings_free(out);
     return rc;

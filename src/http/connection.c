@@ -139,13 +139,13 @@ static void connection_free(wh_connection *connection)
     free(connection);
 }
 
-static wh_connection *take_idle(wh_http *http, bool is_closing)
+static wh_connection *take_idle(wh_http *http, bool is_to_datanode)
 {
     wh_connection *connection;
 
     wh_process_lock();
-    if ((connection = http->idle[is_closing]))
-        http->idle[is_closing] = connection->next;
+    if ((connection = http->idle[is_to_datanode]))
+        http->idle[is_to_datanode] = connection->next;
     wh_process_unlock();
     return connection;
 }
@@ -211,19 +211,19 @@ static bool set_common_options(wh_connection *connection, const wh_http *http)
            !curl_easy_setopt(easy, CURLOPT_USERAGENT, "whdfs/" WHDFS_VERSION);
 }
 
-int wh_connection_take(wh_connection **out, wh_http *http, bool is_closing, whdfs_error *err)
+int wh_connection_take(wh_connection **out, wh_http *http, bool is_to_datanode, whdfs_error *err)
 {
     wh_connection *connection;
 
     *out = nullptr;
     wh_spares_expire(&http->spares, wh_clock_ms());
-    while ((connection = take_idle(http, is_closing)) && wh_connection_is_inherited(connection))
+    while ((connection = take_idle(http, is_to_datanode)) && wh_connection_is_inherited(connection))
         connection_free(connection);
     if (!connection) {
         if (!(connection = calloc(1, sizeof(*connection))))
             return wh_no_memory(err);
         connection->generation = wh_process_generation();
-        connection->is_closing = is_closing;
+        connection->is_to_datanode = is_to_datanode;
         wh_process_hold_forks();
         connection->multi = curl_multi_init();
         connection->easy = curl_easy_init();
@@ -246,7 +246,7 @@ void wh_connection_return(wh_http *http, wh_connection *connection)
     shielded(connection, detach);
     curl_easy_reset(connection->easy);
     wh_process_lock();
-    connection->next = http->idle[connection->is_closing];
-    http->idle[connection->is_closing] = connection;
+    connection->next = http->idle[connection->is_to_datanode];
+    http->idle[connection->is_to_datanode] = connection;
     wh_process_unlock();
 }

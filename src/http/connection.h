@@ -12,7 +12,7 @@ typedef struct wh_connection {
     CURLM *multi;
     CURL *easy;
     unsigned generation;
-    bool is_closing;          /* see wh_request */
+    bool is_to_datanode;      /* see wh_request */
     wh_spares *spares;        /* NULL unless the request in hand takes one */
     bool has_taken_spare;     /* for the socket that libcurl is opening */
     const struct wh_tls *tls; /* NULL until it has been used for https */
@@ -23,13 +23,14 @@ struct wh_http {
     wh_http_options options;
     char *csrf_header;
     struct wh_tls *_Atomic tls; /* NULL until https is used */
-    /* Under the process lock. By `is_closing`, so that no transfer ties up a kept connection. */
+    /* Under the process lock. By `is_to_datanode`, so that no transfer ties up a kept connection.
+     */
     wh_connection *idle[2];
     wh_spares spares;
 };
 
 /* The easy handle comes with the options that every request shares, and no others. */
-int wh_connection_take(wh_connection **out, wh_http *http, bool is_closing, whdfs_error *err);
+int wh_connection_take(wh_connection **out, wh_http *http, bool is_to_datanode, whdfs_error *err);
 /* Whether it was made before a fork, and so must be left alone. */
 bool wh_connection_is_inherited(const wh_connection *connection);
 /* Moves what bytes it can without waiting. False if memory runs out. */

@@ -31,7 +31,7 @@ static int check_patience(const wh_exchange *x, int64_t quiet_ms, whdfs_error *e
 
     if (*options->canceled && (!x->request.is_cleanup || quiet_ms > CLEANUP_TIMEOUT_MS))
         return wh_canceled(err);
-    if (x->request.is_needless && *x->request.is_needless)
+    if (wh_is_needless())
         return wh_canceled(err);
     if (is_overdue(x))
         return wh_fail(err, WHDFS_ENETWORK, "%s did not answer within %.1f s", x->peer,
@@ -124,7 +124,7 @@ int wh_exchange_open(wh_exchange **out, wh_http *http, const wh_request *request
     x->request.url = memcpy(x + 1, request->url, strlen(request->url));
     x->started_ms = wh_clock_ms();
     snprintf(x->peer, sizeof(x->peer), "%.*s", (int)strcspn(uri.authority, "/?"), uri.authority);
-    if (!(rc = wh_connection_take(&x->connection, http, request->is_closing, err)) &&
+    if (!(rc = wh_connection_take(&x->connection, http, request->is_to_datanode, err)) &&
         !(rc = wh_exchange_wire(x, err)))
         rc = drive(x, is_sent, err);
     if (request->journey && x->connection)

@@ -45,13 +45,12 @@ typedef struct wh_request {
     const char *url;
     int64_t body_length; /* -1 for a chunked body */
     bool is_bulk;        /* worth large buffers */
-    bool is_closing;     /* the server keeps no connection open */
+    bool is_to_datanode; /* which keeps no connection open */
     bool takes_spare;    /* it can bear a connection whose host has died unnoticed */
     bool has_sequel;     /* the reply will call for another connection to this server */
     bool is_cleanup;     /* still gets a moment after a cancel */
     /* Unless 0, the longest wait for the connection and, if there is no body, the reply. */
     int64_t patience_ms;
-    const atomic_bool *is_needless; /* or NULL; once it is set, the request is canceled */
     /* "host:port" to dial instead of the URL's, which stays the TLS name and the Host header. */
     const char *connect_to;
     const wh_strings *headers; /* more lines, or NULL; copied */

@@ -70,6 +70,8 @@ static int pull_stored(size_t *count, void *context, void *buffer, size_t size, 
 
         if (!rc)
             rc = wh_source_read(count, &content->source, buffer, size, err);
+        if (*count)
+            content->is_checked = content->source.check.method;
         if ((rc != WHDFS_ENOENT && rc != WHDFS_ECHANGED) || !wh_content_is_rolled(content) ||
             tries >= content->place.fs->client->retry.attempts || (rc = chase(content, err)))
             return rc;
@@ -125,7 +127,8 @@ int wh_content_read(size_t *count, void *context, void *buffer, size_t size, whd
         return rc;
     rc = wh_expander_read(count, content->expander, stored, buffer, size, err);
     /* What is cut off in a file that is being written is still to come. */
-    if (rc == WHDFS_ECORRUPT && !stored->pull && wh_content_has_grown(content))
+    if (rc == WHDFS_ECORRUPT && !stored->pull &&
+        wh_content_confirm_end(content, nullptr) == WHDFS_END)
         return WHDFS_OK;
     if (rc == WHDFS_ECORRUPT)
         wh_error_suffix(err, " (%s, near byte %" PRId64 ")", content->codec->name,
@@ -133,14 +136,25 @@ int wh_content_read(size_t *count, void *context, void *buffer, size_t size, whd
     return rc;
 }
 
-bool wh_content_has_grown(wh_content *content)
+int wh_content_confirm_end(wh_content *content, whdfs_error *err)
 {
+    int64_t length = content->source.range.position;
     wh_place *place = &content->place;
+    bool is_rolled = wh_content_is_rolled(content);
     whdfs_status now;
+    bool is_open;
+    int rc;
 
-    return place->fs->server && (wh_fs_is_open(place->fs, place->path) ||
-                                 (!wh_discover_current(&now, place, nullptr) &&
-                                  now.length != content->source.range.position));
+    if (!place->fs->server)
+        return WHDFS_OK;
+    /* In this order, so that a writer who closes the file in between is not missed. */
+    is_open = wh_fs_is_open(place->fs, place->path);
+    if (!(rc = wh_discover_current(&now, place, err)) &&
+        (is_rolled || (now.id == content->status.id && (is_open || now.length >= length))))
+        return is_open || now.length != length ? WHDFS_END : WHDFS_OK;
+    if (content->is_checked)
+        return WHDFS_OK;
+    return rc ? rc : wh_fail(err, WHDFS_ECHANGED, "the file was changed while it was being read");
 }
 
 void wh_content_close(wh_content *content)

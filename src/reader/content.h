@@ -12,6 +12,7 @@ typedef struct wh_content {
     wh_source source;
     bool is_adopted; /* the source is open on the whole file already */
     bool wants_check;
+    bool is_checked;  /* so the file was closed, and its end is the real one */
     bool wants_lanes; /* and has not asked for them */
     wh_feed stored;
     const wh_codec *codec;
@@ -28,8 +29,8 @@ int wh_content_detect(wh_content *content, bool is_text, whdfs_error *err);
 int wh_content_read(size_t *count, void *context, void *buffer, size_t size, whdfs_error *err);
 /* Whether the rolling writer named it. */
 bool wh_content_is_rolled(const wh_content *content);
-/* After its end: whether more is there, or may come. */
-bool wh_content_has_grown(wh_content *content);
+/* After its end: WHDFS_OK if that was final, and WHDFS_END if more is there, or may come. */
+int wh_content_confirm_end(wh_content *content, whdfs_error *err);
 /* Keeps the place and status, so it can be opened again. */
 void wh_content_close(wh_content *content);
 

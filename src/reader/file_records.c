@@ -130,10 +130,12 @@ static int take_tail(const char **data, size_t *size, wh_file_records *file, whd
 {
     wh_framer *framer = &file->framer;
     size_t left = wh_framer_left(framer);
+    int rc;
 
-    if (!left || file->is_dropping || file->tail == WH_TAIL_MAY_GROW ||
-        (file->tail == WH_TAIL_IS_FINAL && wh_content_has_grown(&file->content)))
+    if (!left || file->is_dropping || file->tail == WH_TAIL_MAY_GROW)
         return WHDFS_END;
+    if (file->tail == WH_TAIL_IS_FINAL && (rc = wh_content_confirm_end(&file->content, err)))
+        return rc;
     /* Other programs may leave out the last newline. Our writer does so only if it is killed. */
     if (framer->record_size || file->tail == WH_TAIL_IS_WRONG ||
         (wh_content_is_rolled(&file->content) && !framer->delimiter)) {

@@ -4,17 +4,16 @@
 
 typedef struct early_file {
     wh_lined_job job;
-    const atomic_bool *is_needless;
     size_t index;
     wh_content content;
     bool is_open;
 } early_file;
 
-static int open_early(wh_job *job)
+static int open_early(wh_lined_job *job)
 {
     early_file *file = (early_file *)job;
     whdfs_error err;
-    int rc = *file->is_needless ? WHDFS_EINVAL : wh_source_ask(&file->content.source, &err);
+    int rc = wh_source_ask(&file->content.source, &err);
 
     file->is_open = !rc;
     return rc;
@@ -36,9 +35,10 @@ static void forget_parent_process(wh_prefetch *prefetch)
     }
 }
 
-bool wh_prefetch_has_room(const wh_prefetch *prefetch)
+bool wh_prefetch_has_room(const wh_prefetch *prefetch, const whdfs_client *client)
 {
-    return prefetch->files.count < WH_FILES_AHEAD;
+    /* The file in hand has a request too. */
+    return (int64_t)prefetch->files.count < WH_MIN(client->settings.requests - 1, WH_FILES_AHEAD);
 }
 
 void wh_prefetch_add(wh_prefetch *prefetch, whdfs_client *client, const whdfs_status *file,
@@ -48,10 +48,7 @@ void wh_prefetch_add(wh_prefetch *prefetch, whdfs_client *client, const whdfs_st
 
     if (!early)
         return;
-    *early = (early_file){.job.job.run = open_early,
-                          .is_needless = &prefetch->is_needless,
-                          .index = index,
-                          .content.status = *file};
+    *early = (early_file){.index = index, .content.status = *file};
     forget_parent_process(prefetch);
     if (wh_place_find(&early->content.place, client, file->path, nullptr) ||
         !early->content.place.fs->server ||
@@ -61,7 +58,7 @@ void wh_prefetch_add(wh_prefetch *prefetch, whdfs_client *client, const whdfs_st
     }
     wh_content_open(&early->content, 0, end, false);
     early->content.source.is_one_of_many = true;
-    wh_lineup_start(&prefetch->files, prefetch->pool, &early->job);
+    wh_lineup_start(&prefetch->files, prefetch->pool, &early->job, open_early);
 }
 
 void wh_prefetch_hand_over(wh_prefetch *prefetch, size_t index, wh_content *content)
@@ -79,7 +76,7 @@ void wh_prefetch_hand_over(wh_prefetch *prefetch, size_t index, wh_content *cont
 void wh_prefetch_clear(wh_prefetch *prefetch)
 {
     forget_parent_process(prefetch);
-    prefetch->is_needless = true;
+    prefetch->files.is_needless = true;
     while (prefetch->files.count)
         early_free((early_file *)wh_lineup_take(&prefetch->files, prefetch->pool));
     wh_pool_free(prefetch->pool);

@@ -12,10 +12,9 @@
 typedef struct wh_prefetch {
     wh_pool *pool;
     wh_lineup files;
-    atomic_bool is_needless;
 } wh_prefetch;
 
-bool wh_prefetch_has_room(const wh_prefetch *prefetch);
+bool wh_prefetch_has_room(const wh_prefetch *prefetch, const whdfs_client *client);
 /* `index` grows from call to call. `end` is as for wh_content_open, with which it is read whole. */
 void wh_prefetch_add(wh_prefetch *prefetch, whdfs_client *client, const whdfs_status *file,
                      size_t index, int64_t end);

@@ -37,6 +37,7 @@ struct whdfs_reader {
     wh_prefetch prefetch;
     size_t next_ahead;    /* the first file that has not been considered for it */
     wh_share share_ahead; /* as `share` will be at that file */
+    bool is_stuck;        /* a file has held up the rest, and none has been read to its end since */
     int64_t round_ms;     /* when the pass over all patterns began */
     bool has_round_failed;
 
@@ -233,7 +234,7 @@ static void look_ahead(whdfs_reader *reader)
         reader->share_ahead = reader->share;
     }
     for (; reader->next_ahead < whdfs_list_count(reader->files) &&
-           wh_prefetch_has_room(&reader->prefetch);
+           wh_prefetch_has_room(&reader->prefetch, reader->client);
          reader->next_ahead++) {
         const whdfs_status *file = whdfs_list_get(reader->files, reader->next_ahead);
 
@@ -371,10 +372,14 @@ static int end_listed(whdfs_reader *reader, int rc)
     if (reader->follows && (rc == WHDFS_ENOENT || rc == WHDFS_ECHANGED))
         return WHDFS_END; /* the next listing shows what has become of it */
     /* Going on with later files would put their records before this one's. */
-    if (may_pass(rc))
+    if (may_pass(rc)) {
         reader->next_file = SIZE_MAX;
-    else if (rc != WHDFS_EACCES)
+        reader->is_stuck = true;
+        wh_prefetch_clear(&reader->prefetch);
+    } else if (rc != WHDFS_EACCES) {
+        reader->is_stuck &= reader->position->read_length == reader->file.content.status.length;
         reader->position->read_length = reader->file.content.status.length;
+    }
     return rc;
 }
 
@@ -405,7 +410,8 @@ static int start_next_file(whdfs_reader *reader, whdfs_error *err)
         if (reader->notices) {
             rc = start_notice(reader, reader->notices->notice, err);
         } else if (has_more_files(reader)) {
-            look_ahead(reader);
+            if (!reader->is_stuck)
+                look_ahead(reader);
             rc = start_listed(reader, whdfs_list_get(reader->files, reader->next_file++), err);
         } else if (reader->next_pattern == reader->patterns.count) {
             break;

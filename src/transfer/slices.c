@@ -28,7 +28,7 @@ static int read_some(whdfs_list **out, wh_cursor *cursor, const char *shown, siz
     return rc;
 }
 
-static int list_early(wh_job *job)
+static int list_early(wh_lined_job *job)
 {
     early_listing *early = (early_listing *)job;
     wh_fs *fs = early->dir.fs;
@@ -61,15 +61,14 @@ static void start_early(wh_slices *slices, const whdfs_status *entry)
 
     if (!early)
         return;
-    *early = (early_listing){{.job.run = list_early},
-                             {slices->dir->fs, wh_path_join(slices->dir->path, entry->name)},
-                             strdup(entry->path),
-                             .index = slices->scanned};
+    early->dir = (wh_place){slices->dir->fs, wh_path_join(slices->dir->path, entry->name)};
+    early->shown = strdup(entry->path);
+    early->index = slices->scanned;
     if (!early->dir.path || !early->shown) {
         early_free(early);
         return;
     }
-    wh_lineup_start(&slices->early, slices->pool, &early->job);
+    wh_lineup_start(&slices->early, slices->pool, &early->job, list_early);
 }
 
 static early_listing *first_early(const wh_slices *slices)
@@ -174,6 +173,7 @@ int wh_slices_open(wh_slices *slices, wh_slices *parent, whdfs_error *err)
 
 void wh_slices_close(wh_slices *slices)
 {
+    slices->early.is_needless = true;
     drop_slice(slices);
     close_cursor(slices);
 }

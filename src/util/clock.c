@@ -9,6 +9,8 @@
 
 #define TRIED " (tried "
 
+static thread_local const atomic_bool *heeded;
+
 static int64_t read_clock_us(clockid_t clock)
 {
     struct timespec now;
@@ -40,11 +42,29 @@ int64_t wh_deadline(int64_t from_ms, int64_t duration_ms)
                                                                                : sum;
 }
 
+const atomic_bool *wh_heed(const atomic_bool *is_needless)
+{
+    const atomic_bool *before = heeded;
+
+    heeded = is_needless;
+    return before;
+}
+
+const atomic_bool *wh_heeded(void)
+{
+    return heeded;
+}
+
+bool wh_is_needless(void)
+{
+    return heeded && *heeded;
+}
+
 int wh_sleep(int64_t duration_ms, const atomic_bool *canceled, whdfs_error *err)
 {
     int64_t end = wh_deadline(wh_clock_ms(), duration_ms);
 
-    while (!*canceled) {
+    while (!*canceled && !wh_is_needless()) {
         int64_t left = end - wh_clock_ms();
 
         if (left <= 0)

@@ -15,6 +15,16 @@ int64_t wh_clock_ms(void);
 int64_t wh_clock_us(void);
 /* On the clock of wh_clock_ms; WHDFS_FOREVER stays itself. */
 int64_t wh_deadline(int64_t from_ms, int64_t duration_ms);
+
+/*
+ * Once this flag is set, the calling thread's sleeps and requests end as if canceled, as do those
+ * of a pool that it has made since. Gives the flag that it heeded before, to be put back.
+ */
+const atomic_bool *wh_heed(const atomic_bool *is_needless);
+/* Or NULL. */
+const atomic_bool *wh_heeded(void);
+bool wh_is_needless(void);
+
 int wh_sleep(int64_t duration_ms, const atomic_bool *canceled, whdfs_error *err);
 
 typedef struct wh_retry_policy {

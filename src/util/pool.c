@@ -14,6 +14,7 @@ typedef struct queue {
 struct wh_pool {
     unsigned generation;
     bool is_governed;
+    const atomic_bool *heeded; /* by its maker */
 
     pthread_mutex_t lock; /* guards all below */
     pthread_cond_t offered;
@@ -56,6 +57,7 @@ int wh_pool_new(wh_pool **out, size_t workers, whdfs_error *err)
     pthread_cond_init(&pool->offered, nullptr);
     pthread_cond_init(&pool->taken, nullptr);
     pthread_cond_init(&pool->returned, nullptr);
+    pool->heeded = wh_heeded();
     pool->generation = wh_process_generation();
     pool->governor.limit = pool->governor.most = workers;
     return WHDFS_OK;
@@ -123,6 +125,7 @@ static void *work(void *shared)
 {
     wh_pool *pool = shared;
 
+    wh_heed(pool->heeded);
     pthread_mutex_lock(&pool->lock);
     for (;;) {
         if (pool->waiting.count && pool->running < pool->governor.limit)

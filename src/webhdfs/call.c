@@ -127,7 +127,7 @@ static int ask_at(attempt *try, const wh_call *call, const char *url, bool is_in
         rc = wh_host_map_apply(&dialed, server->settings->datanode_map, url, &try->error);
     if (!rc) {
         hop.request.connect_to = dialed;
-        hop.request.is_closing = is_datanode;
+        hop.request.is_to_datanode = is_datanode;
         /* An upload's checksum is asked for next. */
         hop.request.has_sequel =
             is_datanode && server->settings->takes_shortcuts && (is_in_run || hop.is_upload);

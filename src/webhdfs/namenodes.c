@@ -52,8 +52,7 @@ static int ask(int *rc, candidate *c, wh_op op, const char *page)
                   .request = {.method = wh_ops[op].method,
                               .url = url,
                               .is_cleanup = c->vote->is_cleanup,
-                              .patience_ms = PATIENCE_MS,
-                              .is_needless = &c->vote->is_decided}};
+                              .patience_ms = PATIENCE_MS}};
 
     wh_exchange_close(c->exchange);
     c->exchange = nullptr;
@@ -105,10 +104,12 @@ wh_role wh_namenode_role(wh_webhdfs *server, size_t index, whdfs_error *err)
 static void *stand(void *argument)
 {
     candidate *c = argument;
+    const atomic_bool *heeded = wh_heed(&c->vote->is_decided);
 
     if ((c->role = find_role(c)) >= WH_ROLE_ACTIVE &&
         atomic_compare_exchange_strong(&c->vote->winner, &(int){NOBODY}, (int)c->index))
         c->vote->is_decided = true;
+    wh_heed(heeded);
     return nullptr;
 }
 

@@ -89,3 +89,21 @@ def test_head_and_tail_see_a_file_that_is_being_written(dfs, mock, hdfs):
     eventually(lambda: len(mock.requests(role="datanode", op="OPEN")) > 3)
     process.terminate()
     assert dfs.program.finish(process, status=-signal.SIGTERM).out == "one\ntwo\n"
+
+
+@pytest.mark.parametrize("command", ["-head", "-tail"])
+def test_a_local_name_is_not_folded_across_a_link(dfs, tmp_path, command):
+    (tmp_path / "real/sub").mkdir(parents=True)
+    (tmp_path / "link").symlink_to("real/sub")
+    (tmp_path / "real/x").write_text("meant")
+    (tmp_path / "x").write_text("other")
+
+    assert dfs.run(f"{command} file://{tmp_path}/link/../x").out == "meant"
+
+
+def test_tail_passes_on_a_pipe_before_it_ends(dfs):
+    process = dfs.start("-tail file:///dev/stdin")
+    process.stdin.write(bytes(40_000))
+    process.stdin.flush()
+
+    assert process.stdout.read(1) == b"\0"

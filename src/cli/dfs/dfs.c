@@ -2,6 +2,7 @@
 #include "cli/dfs/dfs.h"
 
 #include "cli/dfs/shell.h"
+#include "util/descriptors.h"
 #include "util/units.h"
 
 #include <stdlib.h>
@@ -18,7 +19,7 @@ static size_t most_requests(const whdfs_client *client)
     if (!whdfs_config_get(&text, whdfs_client_config(client), "whdfs.requests", nullptr) && text)
         wh_parse_count(&most, text);
     whdfs_free(text);
-    return (size_t)most;
+    return (size_t)wh_workers_that_fit(most);
 }
 
 bool dfs_connect(dfs *sh)

@@ -21,7 +21,7 @@ unsigned dfs_whole_file_flags(const dfs *sh)
     return WHDFS_READ_ALL | (dfs_flag(sh, "ignoreCrc") ? WHDFS_NO_VERIFY : 0U);
 }
 
-static int open_file(wh_job *job)
+static int open_file(wh_lined_job *job)
 {
     opening *file = (opening *)job;
 
@@ -45,30 +45,31 @@ static void consume(dfs_inputs *inputs, opening *file)
 
 static void consume_first(dfs_inputs *inputs)
 {
+    inputs->files.is_needless = dfs_stopped(inputs->sh);
     consume(inputs, (opening *)wh_lineup_take(&inputs->files, inputs->pool));
 }
 
 bool dfs_inputs_add(dfs_inputs *inputs, const dfs_item *file)
 {
     dfs *sh = inputs->sh;
+    size_t most = WH_MIN(sh->most_requests, WH_FILES_AHEAD);
     size_t size = strlen(file->path) + 1;
     opening *next = calloc(1, sizeof(*next) + size);
 
     if (!next)
         return dfs_no_memory(sh);
-    next->job.job.run = open_file;
     next->client = sh->client;
     next->flags = dfs_whole_file_flags(sh);
     next->shown = (char *)memcpy(next->path, file->path, size) + (file->shown - file->path);
     if (file->status->length > WH_FILE_AHEAD_SIZE ||
-        (!inputs->pool && wh_pool_new_governed(&inputs->pool, WH_FILES_AHEAD, nullptr))) {
+        (!inputs->pool && wh_pool_new_governed(&inputs->pool, most, nullptr))) {
         dfs_inputs_drain(inputs);
-        open_file(&next->job.job);
+        open_file(&next->job);
         consume(inputs, next);
     } else {
-        if (inputs->files.count == WH_FILES_AHEAD)
+        if (inputs->files.count == most)
             consume_first(inputs);
-        wh_lineup_start(&inputs->files, inputs->pool, &next->job);
+        wh_lineup_start(&inputs->files, inputs->pool, &next->job, open_file);
     }
     return !dfs_stopped(sh);
 }

@@ -99,23 +99,26 @@ static int print_start(dfs *sh, whdfs_input *input)
     return rc;
 }
 
-static bool head_item(dfs *sh, const dfs_item *item, void *)
+/* Returns only a failure to start. */
+static int head_path(dfs *sh, const dfs_item *item, void *)
 {
     whdfs_input *input;
-    int rc;
+    int rc = whdfs_open(&input, sh->client, item->path, WHDFS_NO_VERIFY, &sh->error);
 
-    if (!dfs_require_file(sh, item))
-        return false;
-    if (!(rc = whdfs_open(&input, sh->client, item->path, WHDFS_NO_VERIFY, &sh->error)))
-        rc = print_start(sh, input);
+    if (!rc)
+        dfs_check(sh, print_start(sh, input), item->shown);
     whdfs_input_close(input);
-    return dfs_check(sh, rc, item->shown);
+    return rc;
+}
+
+static bool head_item(dfs *sh, const dfs_item *item, void *state)
+{
+    return dfs_require_file(sh, item) && dfs_check(sh, head_path(sh, item, state), item->shown);
 }
 
 void dfs_head(dfs *sh)
 {
-    dfs_visit(sh,
-              &(dfs_visitor){.each = head_item, .needs_no_status = true, .syntax = DFS_LITERAL});
+    dfs_visit(sh, &(dfs_visitor){.each = head_item, .shortcut = head_path, .syntax = DFS_LITERAL});
 }
 
 typedef struct position {
@@ -147,16 +150,25 @@ static int print_news(dfs *sh, const dfs_item *item, position *seen)
     return rc == WHDFS_ECHANGED && dfs_flag(sh, "f") ? WHDFS_OK : rc;
 }
 
+/* Returns only a failure to start. */
+static int tail_path(dfs *sh, const dfs_item *item, void *state)
+{
+    int64_t delay_ms = *(int64_t *)state;
+    position seen = {};
+    int rc;
+
+    while (!(rc = print_news(sh, item, &seen)) && dfs_flag(sh, "f") &&
+           dfs_pause(sh, delay_ms > 0 ? delay_ms : FOLLOW_MS))
+        continue;
+    if (!seen.is_known)
+        return rc;
+    dfs_check(sh, rc, item->shown);
+    return WHDFS_OK;
+}
+
 static bool tail_item(dfs *sh, const dfs_item *item, void *state)
 {
-    position seen = {};
-    int64_t delay_ms = *(int64_t *)state;
-    bool ok = dfs_require_file(sh, item);
-
-    while (ok && (ok = dfs_check(sh, print_news(sh, item, &seen), item->shown)))
-        if (!dfs_flag(sh, "f") || !dfs_pause(sh, delay_ms > 0 ? delay_ms : FOLLOW_MS))
-            break;
-    return ok;
+    return dfs_require_file(sh, item) && dfs_check(sh, tail_path(sh, item, state), item->shown);
 }
 
 void dfs_tail(dfs *sh)
@@ -166,7 +178,7 @@ void dfs_tail(dfs *sh)
 
     if (!dfs_flag(sh, "f") || !delay || !*delay || dfs_number_flag(&delay_ms, sh, "s", INT64_MAX))
         dfs_visit(sh, &(dfs_visitor){.each = tail_item,
-                                     .needs_no_status = !dfs_flag(sh, "f"),
+                                     .shortcut = tail_path,
                                      .syntax = DFS_LITERAL,
                                      .state = &delay_ms});
 }

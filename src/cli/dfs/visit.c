@@ -263,7 +263,9 @@ bool dfs_take_shortcut(dfs *sh, const dfs_visitor *visitor)
         dfs_is_pattern(sh->words[0]))
         return false;
     if (!dfs_item_as_typed(&typed, sh, sh->words[0], visitor->syntax) ||
-        !dfs_item_tidied(&item, sh, typed.path))
+        !(visitor->syntax == DFS_PATTERN
+              ? dfs_item_tidied(&item, sh, typed.path)
+              : dfs_item_as_typed(&item, sh, sh->words[0], visitor->syntax)))
         rc = WHDFS_OK;
     else if (visitor->shortcut)
         rc = visitor->shortcut(sh, &item, visitor->state);

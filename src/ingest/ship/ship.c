@@ -2,6 +2,7 @@
 #include "ingest/ship/ship.h"
 
 #include "record/charset.h"
+#include "util/descriptors.h"
 #include "util/path.h"
 #include "util/pattern.h"
 
@@ -9,16 +10,12 @@
 #include <isa-l/crc64.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
 enum {
     COMPLAINT_MS = 60 * 1000,
     /* With WHDFS_SHIP_ONCE, for files that are in the middle of a rotation. */
     MAX_LOOKS = 100,
     MAX_LOOK_PAUSE_MS = 100,
-    /* Descriptors: the program's own, and those of a worker's files and connections. */
-    BASE_FDS = 24,
-    FDS_PER_WORKER = 10,
     MAX_HELD_FDS = 1024
 };
 
@@ -94,15 +91,10 @@ static int adopt_options(wh_ship *ship, const whdfs_ship_options *given, whdfs_e
 
 static void share_descriptors(wh_ship *ship)
 {
-    struct rlimit limit = {.rlim_cur = MAX_HELD_FDS};
-    int64_t spare;
+    int64_t workers = ship->client->settings.workers;
 
-    getrlimit(RLIMIT_NOFILE, &limit);
-    spare = (int64_t)WH_MIN(limit.rlim_cur, INT32_MAX) - BASE_FDS;
-    ship->workers =
-        (size_t)WH_MAX(WH_MIN(ship->client->settings.workers, spare / FDS_PER_WORKER), 1);
-    spare -= (int64_t)ship->workers * FDS_PER_WORKER;
-    ship->spare_fds = (size_t)WH_MIN(WH_MAX(spare / 2, 0), MAX_HELD_FDS);
+    ship->workers = (size_t)workers;
+    ship->spare_fds = (size_t)WH_MIN(wh_spare_descriptors(workers) / 2, MAX_HELD_FDS);
 }
 
 /* Many hosts are called "localhost", and clones share a machine id; few share both. */
