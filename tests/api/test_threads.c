@@ -145,11 +145,11 @@ static void forks_leave_both_with_the_files_that_a_reader_has_opened_ahead(void 
     pid_t child;
 
     skip_if_sanitized();
-    for (char letter = 'a'; letter <= 'z'; letter++) {
+    for (const char *letter = "abcdefghijklmnopqrstuvwxyz"; *letter; letter++) {
         char path[4096];
 
-        snprintf(path, sizeof(path), "%s/letters/%c", getenv("WHDFS_TEST_ROOT"), letter);
-        store(path, &letter, 1, 0);
+        snprintf(path, sizeof(path), "%s/letters/%c", getenv("WHDFS_TEST_ROOT"), *letter);
+        store(path, letter, 1, 0);
     }
     OK(whdfs_reader_open(&reader, client, 1, nullptr, &err));
     snprintf(workers->path, sizeof(workers->path), "%s/letters", getenv("WHDFS_TEST_ROOT"));
