@@ -74,7 +74,9 @@ def warm_up(program: str) -> None:
         bench = Bench(program, Path(), Path(name), f"/tmp/{Path(name).name}", 1)
         for n in range(300):
             fill(bench.work / "files" / str(n), 16 << 10)
+        bench.run("mkdir", "-p", *(f"{bench.root}/tree/{n}" for n in range(1000)))
         for _ in range(WARMING_ROUNDS):
+            bench.run("ls", "-R", f"{bench.root}/tree")
             bench.run("put", bench.work / "files", remote := bench.empty_remote())
             bench.run("get", remote, bench.empty_local())
         bench.run("rm", "-r", "-skipTrash", bench.root)
