@@ -14,6 +14,7 @@ enum {
     /* For all files in hand. Each has a thread and connections, and fills up to three buffers. */
     MEMORY_BUDGET = 8 << 20,
     MEMORY_PER_FILE = 80 * 1024,
+    MEMORY_FOR_TLS = 128 * 1024,
     BUFFERS_PER_FILE = 3
 };
 
@@ -372,12 +373,25 @@ static void copy_file(void *argument)
         finish_upwards(parent);
 }
 
+static size_t memory_for_link(const wh_fs *fs)
+{
+    return fs->server && wh_starts_with(fs->server->endpoints->items[0], "https:") ? MEMORY_FOR_TLS
+                                                                                   : 0;
+}
+
+static size_t memory_for(const wh_item *file)
+{
+    size_t filled = (size_t)WH_MIN(WH_MAX(file->status->length, 0), WH_TRANSFER_BUFFER_SIZE);
+
+    return MEMORY_PER_FILE + BUFFERS_PER_FILE * filled + memory_for_link(file->from.fs) +
+           memory_for_link(file->to.fs);
+}
+
 void wh_item_start(wh_item *file)
 {
     whdfs_copier *copier = file->copier;
-    size_t filled = (size_t)WH_MIN(WH_MAX(file->status->length, 0), WH_TRANSFER_BUFFER_SIZE);
 
-    file->memory = copier->is_governed ? MEMORY_PER_FILE + BUFFERS_PER_FILE * filled : 0;
+    file->memory = copier->is_governed ? memory_for(file) : 0;
     pthread_mutex_lock(&copier->lock);
     while (copier->memory + file->memory > MEMORY_BUDGET)
         pthread_cond_wait(&copier->memory_freed, &copier->lock);

@@ -164,3 +164,25 @@ def test_json_tells_of_each_copy(whdfs, root, up):
         event(f"{root}/a", 10, name="appended")
     ]
     assert events("getmerge", "--json", f"{root}/a", "merged") == [event("merged", 13)]
+
+
+@pytest.mark.mock(tls=True)
+def test_fewer_files_move_at_once_over_tls_whose_connections_take_memory(
+    whdfs, mock, root, tmp_path
+):
+    write_files(tmp_path / "many", {f"f{n}": bytes(16384) for n in range(130)})
+    in_hand, counts = set(), []
+
+    def count(exchange):
+        in_hand.add(exchange)
+        counts.append(len(in_hand))
+        try:
+            return faults.delay(0.5)(exchange)
+        finally:
+            in_hand.remove(exchange)
+
+    mock.fault(count, role="datanode", op="CREATE", times=None)
+
+    whdfs("put", "many", root)
+
+    assert 1 < max(counts) <= 32
