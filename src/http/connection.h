@@ -23,8 +23,7 @@ struct wh_http {
     wh_http_options options;
     char *csrf_header;
     struct wh_tls *_Atomic tls; /* NULL until https is used */
-    /* Under the process lock. By `is_to_datanode`, so that no transfer ties up a kept connection.
-     */
+    /* Under the process lock. DataNodes have their own, so as to tie up no kept connection. */
     wh_connection *idle[2];
     wh_spares spares;
 };

@@ -174,12 +174,12 @@ def test_fewer_files_move_at_once_over_tls_whose_connections_take_memory(
     in_hand, counts = set(), []
 
     def count(exchange):
-        in_hand.add(exchange)
+        in_hand.add(id(exchange))
         counts.append(len(in_hand))
         try:
             return faults.delay(0.5)(exchange)
         finally:
-            in_hand.remove(exchange)
+            in_hand.remove(id(exchange))
 
     mock.fault(count, role="datanode", op="CREATE", times=None)
 
