@@ -212,6 +212,7 @@ def test_soak(whdfs, root, tmp_path):
         stopping.set()
         trouble.join()
         cluster.restore()
+    cluster.await_datanodes()
 
     print(f"\n{count} lines, {sum(map(len, steady[0].fed))} bytes for each daemon")
     print({name: troubles.count(name) for name in troubles}, [d.kills for d in victims], "kills")

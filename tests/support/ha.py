@@ -1,6 +1,7 @@
 """Does to a real HA cluster what administrators and failing machines do."""
 
 import os
+import socket
 import subprocess
 from pathlib import Path
 from urllib.error import HTTPError, URLError
@@ -20,6 +21,7 @@ class HaCluster:
     def __init__(self):
         host, _, port = os.environ["LAB_RPC"].partition(":")
         self.urls = {f"nn{n}": f"http://{host}:{int(port) + 2 * n - 1}" for n in (1, 2)}
+        self.datanodes = [(host, int(port) + 11 + 3 * n) for n in range(3)]
         self.first_active = self.active
 
     def lab(self, *args):
@@ -56,6 +58,15 @@ class HaCluster:
             # A standby that has just started is refused until it has left safe mode.
             command = [LAB_SCRIPT, "haadmin", "-failover", old, new]
             eventually(lambda: subprocess.run(command, capture_output=True).returncode == 0, 120)
+
+    def await_datanodes(self):
+        """The NameNode sends clients to one that is still starting."""
+
+        def listens(address):
+            with socket.socket() as probe:
+                return probe.connect_ex(address) == 0
+
+        eventually(lambda: all(map(listens, self.datanodes)), timeout=90)
 
     def restore(self):
         if self.active != self.first_active:
